@@ -1,0 +1,1 @@
+"""Execute shader text and return exact float32 results. Nothing here imports noiseloom."""
