@@ -1,0 +1,68 @@
+"""Run a traced function over arrays, on the back end of choice."""
+
+import importlib.util
+import os
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..compiler.ir import Function, Settings
+from . import interpreter
+
+BACKENDS = ("native", "numpy")
+
+
+@cache
+def fastest_backend() -> str:
+    return "native" if importlib.util.find_spec("llvmlite") else "numpy"
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def evaluate(
+    function: Function,
+    settings: Settings,
+    inputs: Sequence[NDArray[Any]],
+    outputs: Sequence[NDArray[Any]],
+    backend: str | None = None,
+    threads: int | None = None,
+) -> None:
+    """Fill `outputs` with the function's results.
+
+    Every array is contiguous, of 32-bit numbers, and shaped (rows, columns, width). Side by side the
+    inputs give the parameters and the outputs take the results. An input with one row or one column
+    is shared by all.
+    """
+    if backend not in (None, *BACKENDS):
+        raise ValueError(f"backend must be 'native' or 'numpy', not {backend!r}")
+    if backend == "native" and fastest_backend() != "native":
+        raise ValueError("The native back end needs llvmlite, which is not installed")
+    if threads is not None and (not isinstance(threads, int | np.integer) or threads < 1):
+        raise ValueError(f"threads must be a whole number of at least 1, not {threads!r}")
+    _check_shapes(function, inputs, outputs)
+    if outputs[0].size == 0:
+        return
+    if (backend or fastest_backend()) == "numpy":
+        interpreter.run(function, settings, inputs, outputs)
+    else:
+        from .llvm import kernel
+
+        kernel.run(function, settings, inputs, outputs, threads or available_cores())
+
+
+def _check_shapes(function: Function, inputs: Sequence[NDArray[Any]], outputs: Sequence[NDArray[Any]]) -> None:
+    """Machine code would read or write out of bounds."""
+    rows, columns, _ = outputs[0].shape
+    if not (
+        sum(array.shape[2] for array in inputs) == len(function.parameters)
+        and sum(array.shape[2] for array in outputs) == len(function.results)
+        and all(array.shape[0] in (1, rows) and array.shape[1] in (1, columns) for array in inputs)
+        and all(array.shape[:2] == (rows, columns) for array in outputs)
+        and all(array.flags.c_contiguous and array.itemsize == 4 for array in (*inputs, *outputs))
+    ):
+        raise TypeError(f"The arrays do not fit the function {function.name}")

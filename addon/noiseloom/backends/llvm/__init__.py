@@ -1,0 +1,1 @@
+"""Vector machine code through llvmlite."""

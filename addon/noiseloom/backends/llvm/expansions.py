@@ -1,0 +1,86 @@
+"""Operations that have no vector instruction, written in those that do."""
+
+import math
+from collections.abc import Sequence
+from functools import partial, reduce
+from typing import Any
+
+from numpy.typing import NDArray
+
+from ...compiler.inlining import Expansion
+from ...compiler.ir import Table, Value, Vector, apply
+from ...compiler.language import clamp, equal, floor, select, to_float, to_int
+from ...compiler.ops import Type
+from .processors import Processor
+
+_to_bits, _from_bits = partial(apply, "to_bits"), partial(apply, "from_bits")
+_SIGN_BIT = 1 << 31
+_MANTISSA_BITS, _EXPONENT_BIAS = 23, 127
+
+
+def _series(x: Value, coefficients: Sequence[float]) -> Value:
+    return reduce(lambda tail, c: tail * x + c, reversed(coefficients[:-2]), x * coefficients[-1] + coefficients[-2])
+
+
+def _remainder(x: Value, count: Value, step: float) -> Value:
+    """x - count * step, with the step split in three so that the leading products are exact."""
+    coarse = round(step * 2**7) / 2**7
+    fine = round((step - coarse) * 2**18) / 2**18
+    return x - count * coarse - count * fine - count * (step - coarse - fine)
+
+
+def _exp(x: Value) -> Value:
+    x = clamp(x, -87.0, 88.0)
+    doublings = floor(x * (1 / math.log(2)) + 0.5)
+    rest = _series(_remainder(x, doublings, math.log(2)), [1 / math.factorial(k) for k in range(8)])
+    return rest * _from_bits((to_int(doublings) + _EXPONENT_BIAS) << _MANTISSA_BITS)
+
+
+def _log(x: Value) -> Value:
+    doublings = (_to_bits(x) - _to_bits(math.sqrt(0.5))) >> _MANTISSA_BITS
+    rest = _from_bits(_to_bits(x) - (doublings << _MANTISSA_BITS))
+    ratio = (rest - 1.0) / (rest + 1.0)
+    return ratio * _series(ratio * ratio, [2 / k for k in range(1, 11, 2)]) + to_float(doublings) * math.log(2)
+
+
+def _sine(x: Value, quarter_turns: int) -> Value:
+    quarters = floor(x * (2 / math.pi) + 0.5)
+    rest = clamp(_remainder(x, quarters, math.pi / 2), -1.0, 1.0)  # huge angles have no digits left
+    taylor = [(-1) ** (k // 2) / math.factorial(k) for k in range(10)]
+    sine, cosine = rest * _series(rest * rest, taylor[1::2]), _series(rest * rest, taylor[::2])
+    quadrant = to_int(quarters) + quarter_turns
+    return _negated_by_bit(select(equal(quadrant & 1, 0), sine, cosine), quadrant, bit=1)
+
+
+def _negated_by_bit(x: Value, flags: Value, bit: int) -> Value:
+    return _from_bits(_to_bits(x) ^ ((flags << (31 - bit)) & _SIGN_BIT))
+
+
+def _column(name: str, column: NDArray[Any], index: Value, lanes: int) -> Value:
+    """Halve a cyclic column until it fits a register. Gradient tables often repeat with the other sign."""
+    half = len(column) // 2
+    if len(column) > lanes:
+        lower, upper, bit = column[:half], column[half:], half.bit_length() - 1
+        if (upper == lower).all():
+            return _column(name, lower, index, lanes)
+        if (upper == -lower).all():
+            return _negated_by_bit(_column(name, lower, index, lanes), index, bit)
+        if len(column) <= 4 * lanes:
+            return select((index << (31 - bit)) < 0, *(_column(name, part, index, lanes) for part in (upper, lower)))
+    return Table.of(name, column)[index][0]
+
+
+def expansions(processor: Processor) -> dict[str, Expansion]:
+    def lookup(value: Value, args: Sequence[Value]) -> Vector:
+        table: Table = value.detail
+        if not (processor.permute and table.cyclic and table.type is Type.FLOAT):
+            return table[args[0]]
+        return tuple(_column(table.name, column, args[0], processor.lanes) for column in table.rows().T)
+
+    return {
+        "exp": lambda _, args: _exp(args[0]),
+        "log": lambda _, args: _log(args[0]),
+        "sin": lambda _, args: _sine(args[0], quarter_turns=0),
+        "cos": lambda _, args: _sine(args[0], quarter_turns=1),
+        "lookup": lookup,
+    }

@@ -1,0 +1,1 @@
+"""Shader text: one printer, and a dialect record per language."""

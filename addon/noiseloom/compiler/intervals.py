@@ -1,0 +1,86 @@
+"""Interval arithmetic: a range that a function's result never leaves, whatever its arguments."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import product
+from operator import add, mul, sub, truediv
+
+from .ir import Function, Value, in_order, node
+from .ops import Type
+
+Interval = tuple[float, float]
+ANYTHING: Interval = (-math.inf, math.inf)
+_ROUNDING = 2.0**-22  # covers float32 rounding, fused or not
+
+
+def _corners(operation: Callable[..., float], slack: float = _ROUNDING) -> Callable[..., Interval]:
+    """For an operation that is monotonic in each operand."""
+
+    def rule(*operands: Interval) -> Interval:
+        ends = [operation(*corner) for corner in product(*operands)]
+        if any(map(math.isnan, ends)):
+            return ANYTHING
+        return min(ends) * (1 - math.copysign(slack, min(ends))), max(ends) * (1 + math.copysign(slack, max(ends)))
+
+    return rule
+
+
+def _mix(a: Interval, b: Interval, t: Interval) -> Interval:
+    low, high = _corners(lambda a, b, t: a + t * (b - a))(a, b, t)
+    slack = 2 * _ROUNDING * max(map(abs, a + b))  # the difference rounds at the size of the larger end
+    return low - slack, high + slack
+
+
+_RULES: dict[str, Callable[..., Interval]] = {
+    "add": _corners(add),
+    "sub": _corners(sub),
+    "mul": _corners(mul),
+    "neg": lambda a: (-a[1], -a[0]),
+    "div": lambda a, b: ANYTHING if b[0] <= 0 <= b[1] else _corners(truediv)(a, b),
+    "min": _corners(min, slack=0),
+    "max": _corners(max, slack=0),
+    "mix": _mix,
+    "abs": lambda a: (max(a[0], -a[1], 0), max(-a[0], a[1])),
+    "select": lambda _, a, b: (min(a[0], b[0]), max(a[1], b[1])),
+    "to_float": lambda a: a,
+    "rounded": lambda a: a,
+    "named": lambda a: a,
+    "within": lambda low, high: (low[0], high[1]),
+}
+
+
+def bounds(function: Function) -> Interval:
+    """The range of the first result. Its tables must be constant, and its loop counts too."""
+    low, high = _run(function, [ANYTHING] * len(function.parameters))[0]
+    return float(low), float(high)
+
+
+def _run(function: Function, args: Sequence[Interval]) -> list[Interval]:
+    # Whatever stands behind a promise is cut off unread.
+    cut: dict[Value, Value] = {}
+    for value in function.schedule:
+        kept = value.args[1:] if value.op == "within" else value.args
+        cut[value] = node(value.op, value.type, [cut[arg] for arg in kept], value.detail)
+    results = tuple(cut[result] for result in function.results)
+    return replace(function, results=results, schedule=tuple(in_order(results))).interpret(args, _step)
+
+
+def _step(value: Value, args: list[Interval]) -> Interval | Sequence[Interval]:
+    if value.op == "constant":
+        return value.detail, value.detail
+    if value.op == "lookup":
+        rows = value.detail.rows()
+        rows = rows[[int(args[0][0]) % len(rows)]] if args[0][0] == args[0][1] else rows
+        return [(column.min().item(), column.max().item()) for column in rows.T]
+    if value.op == "call":
+        return _run(value.detail, args)
+    if value.op in ("loop", "when"):
+        carried = len(value.detail.results)
+        state, inputs = args[1 : 1 + carried], args[1 + carried :]
+        if value.op == "when" or args[0][0] != args[0][1]:
+            return [ANYTHING] * carried
+        for index in range(int(args[0][0])):
+            state = _run(value.detail, [(index, index), *state, *inputs])
+        return state
+    return _RULES[value.op](*args) if value.op in _RULES and value.type is Type.FLOAT else ANYTHING

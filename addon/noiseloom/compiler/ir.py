@@ -1,0 +1,223 @@
+"""The intermediate representation: a graph of immutable values, closed into functions.
+
+Equal values are one object, so common subexpressions merge as they are traced, and two
+functions with the same structure are equal. Besides the primitives in `ops`, a value is one of:
+
+    constant     detail: the number
+    placeholder  an argument of a function that is still being traced
+    parameter    detail: its position in a finished function
+    lookup       detail: a Table     args: the row index
+    call         detail: a Function  args: its arguments
+    loop         detail: the body    args: count, initial state, captured values
+    when         detail: the body    args: condition, initial state, captured values
+    result       detail: a position  args: one of the four above, which have several results
+
+A body's parameters line up with its node's arguments; in a loop the first is the counter.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NoReturn, TypeAlias, TypeVar
+from weakref import WeakValueDictionary
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .ops import OPS, Type
+from .simplify import RULES
+
+T = TypeVar("T")
+Operand: TypeAlias = "Value | float"
+
+
+def _operator(op: str, swapped: bool = False) -> Callable[[Value, Operand], Value]:
+    return lambda self, other: apply(op, other, self) if swapped else apply(op, self, other)
+
+
+class Value:
+    """One number per sample. Python's operators trace; `==` compares identity, so use `equal`."""
+
+    __slots__ = ("__weakref__", "args", "detail", "is_open", "op", "type")
+    __array_ufunc__ = None  # NumPy scalars defer to the operators below
+
+    def __init__(self, op: str, type: Type, args: tuple[Value, ...], detail: Any) -> None:
+        self.op, self.type, self.args, self.detail = op, type, args, detail
+        self.is_open: bool = op == "placeholder" or any(arg.is_open for arg in args)
+
+    @property
+    def literal(self) -> float | None:
+        """The number, if it is known while tracing."""
+        return self.detail if self.op == "constant" else None
+
+    __add__, __radd__ = _operator("add"), _operator("add", swapped=True)
+    __sub__, __rsub__ = _operator("sub"), _operator("sub", swapped=True)
+    __mul__, __rmul__ = _operator("mul"), _operator("mul", swapped=True)
+    __truediv__, __rtruediv__ = _operator("div"), _operator("div", swapped=True)
+    __lt__, __gt__ = _operator("less"), _operator("less", swapped=True)
+    __le__, __ge__ = _operator("less_equal"), _operator("less_equal", swapped=True)
+    __and__, __or__, __xor__ = _operator("and"), _operator("or"), _operator("xor")
+    __lshift__, __rshift__, __mod__ = _operator("shift_left"), _operator("shift_right"), _operator("mod")
+
+    def __neg__(self) -> Value:
+        return apply("neg", self)
+
+    def __abs__(self) -> Value:
+        return apply("abs", self)
+
+    def __invert__(self) -> Value:
+        return apply("not", self)
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("A traced value differs per sample: choose with select(), not with if, and, or, min or max")
+
+
+Vector: TypeAlias = tuple[Value, ...]
+
+_interned: WeakValueDictionary[Hashable, Value] = WeakValueDictionary()
+# The values touched by the trace in progress, so that generated code keeps the order of its source.
+tape: ContextVar[list[Value] | None] = ContextVar("tape", default=None)
+
+
+def node(op: str, type: Type, args: Sequence[Value] = (), detail: Hashable = None) -> Value:
+    key = (op, type, *args, detail)
+    value = _interned.get(key)
+    if value is None:
+        value = _interned[key] = Value(op, type, tuple(args), detail)
+    if (touched := tape.get()) is not None:
+        touched.append(value)
+    return value
+
+
+def constant(number: Operand, type: Type | None = None) -> Value:
+    """Make a Python number a value. Integers wrap, so 0xFFFFFFFF is -1."""
+    if isinstance(number, Value):
+        return number
+    type = type or (Type.BOOL if isinstance(number, bool) else Type.INT if isinstance(number, int) else Type.FLOAT)
+    if type is Type.INT:
+        if number != int(number):
+            raise TypeError(f"{number} is not an integer")
+        number = (int(number) + 2**31) % 2**32 - 2**31
+    return node("constant", type, detail=type.dtype(number + 0).item())  # adding 0 turns -0.0 into 0.0
+
+
+def apply(name: str, *operands: Operand, detail: Hashable = None) -> Value:
+    """Trace one primitive operation, checked, folded and simplified."""
+    op = OPS[name]
+    generic = [x for letter, x in zip(op.operands, operands, strict=True) if letter == "T"]
+    leader = next((x for x in generic if isinstance(x, Value)), generic[0] if generic else 0)
+    shared = leader.type if isinstance(leader, Value) else constant(leader).type
+    *types, result = (shared if letter == "T" else Type(letter) for letter in op.operands + op.result)
+    args = [constant(x, type) for x, type in zip(operands, types, strict=True)]
+    if [arg.type for arg in args] != types:
+        raise TypeError(f"{name} cannot take {' and '.join(arg.type.name for arg in args)}")
+    if all(arg.op == "constant" for arg in args):
+        with np.errstate(all="ignore"):
+            return constant(op.meaning(*(arg.type.dtype(arg.detail) for arg in args)).item(), result)
+    simpler = RULES[name](*args) if name in RULES else None
+    return node(name, result, args, detail) if simpler is None else simpler
+
+
+@dataclass(frozen=True)
+class Table:
+    """Read-only rows of up to four numbers. Without `data` it is a setting, supplied when the code runs."""
+
+    name: str
+    type: Type
+    length: int
+    width: int
+    data: bytes | None = None
+    cyclic: bool = False  # any index is taken modulo the length, a power of two
+
+    @classmethod
+    def of(cls, name: str, rows: ArrayLike, cyclic: bool = True) -> Table:
+        array = np.asarray(rows)
+        type = Type.FLOAT if array.dtype.kind == "f" else Type.INT
+        if cyclic and len(array).bit_count() != 1:
+            raise ValueError(f"The length of the cyclic table {name} must be a power of two")
+        return cls(name, type, len(array), array.size // len(array), array.astype(type.dtype).tobytes(), cyclic)
+
+    def rows(self, settings: Settings | None = None) -> NDArray[Any]:
+        data = (settings or {})[self] if self.data is None else self.data
+        return np.frombuffer(data, self.type.dtype).reshape(self.length, self.width)
+
+    def __getitem__(self, index: Value | int) -> Vector:
+        index = constant(index)
+        row = node("lookup", self.type, (index,), self)
+        results = tuple(node("result", self.type, (row,), column) for column in range(self.width))
+        if self.data is None:
+            return results
+        rows = self.rows() if index.literal is None else self.rows()[[index.detail % self.length]]
+        return tuple(
+            constant(column[0].item(), self.type) if (column == column[0]).all() else result
+            for column, result in zip(rows.T, results, strict=True)
+        )
+
+
+Settings: TypeAlias = dict[Table, bytes]
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    parameters: Vector
+    results: Vector
+    parameter_names: tuple[str, ...]
+    result_names: tuple[str, ...]
+    comment: str
+    schedule: Vector = field(compare=False, repr=False)  # every value, after its arguments
+
+    @cached_property
+    def tables(self) -> tuple[Table, ...]:
+        """The tables read here or in any function used here."""
+        found: list[Table] = []
+        for value in self.schedule:
+            if isinstance(value.detail, Table):
+                found.append(value.detail)
+            elif isinstance(value.detail, Function):
+                found += value.detail.tables
+        return tuple(dict.fromkeys(found))
+
+    @cached_property
+    def _last_uses(self) -> dict[Value, list[Value]]:
+        last_user = {arg: value for value in self.schedule for arg in value.args}
+        uses: dict[Value, list[Value]] = {value: [] for value in self.schedule}
+        for arg in last_user.keys() - set(self.results):
+            uses[last_user[arg]].append(arg)
+        return uses
+
+    def interpret(self, arguments: Sequence[T], step: Callable[[Value, list[T]], Any]) -> list[T]:
+        """Run the function in any domain: `step` gives a value's meaning from those of its arguments.
+
+        Every pass and back end is such a step. For a value with several results it returns a sequence.
+        """
+        known: dict[Value, Any] = {}
+        for value, finished in self._last_uses.items():
+            if value.op == "parameter":
+                known[value] = arguments[value.detail]
+            elif value.op == "result":
+                known[value] = known[value.args[0]][value.detail]
+            else:
+                known[value] = step(value, [known[arg] for arg in value.args])
+            for arg in finished:  # NumPy's temporaries stay in the cache only if they are freed early
+                del known[arg]
+        return [known[result] for result in self.results]
+
+
+def in_order(roots: Iterable[Value], is_leaf: Callable[[Value], bool] = lambda _: False) -> list[Value]:
+    """Everything that the roots depend on, each after its arguments."""
+    done: dict[Value, None] = {}
+    stack = [(root, False) for root in roots][::-1]
+    while stack:
+        value, expanded = stack.pop()
+        if value in done:
+            continue
+        if expanded or is_leaf(value):
+            done[value] = None
+        else:
+            stack.append((value, True))
+            stack += [(arg, False) for arg in reversed(value.args)]
+    return list(done)
