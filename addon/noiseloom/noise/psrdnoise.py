@@ -1,0 +1,98 @@
+"""Tiling simplex noise with rotating gradients, from Gustavson and McEwan's "Tiling Simplex Noise and Flow Noise
+in Two and Three Dimensions" (2022), with the values of their GLSL at seed 0.
+
+Range about ±1. The hash repeats every 289 lattice points. C3 in 2D and C2 in 3D. The decimal constants are theirs.
+"""
+
+from dataclasses import dataclass
+
+from ..compiler.ir import Value, Vector, constant
+from ..compiler.language import cos, dot, function, mix, named, rounded, select, sin, sqrt, to_float, total
+from ..parameters import Number, Record, declare
+from .cubic_grid import split
+from .family import Family, Lattice, Octaves
+from .hashing import wrap
+from .simplex_grid import corner_steps, falloff, skew
+
+# By dimension: the box in which the lattice repeats; from boxes to skewed coordinates; and back, in half boxes.
+_SIDES = {2: (1.0, 2.0), 3: (1.0, 1.0, 1.0)}
+_TO_SKEWED = {2: [[1, 1], [0, 2]], 3: [[0, 1, 1], [1, 0, 1], [1, 1, 0]]}
+_TO_HALVES = {2: [[2, -1], [0, 1]], 3: [[-1, 1, 1], [1, -1, 1], [1, 1, -1]]}
+_KERNELS = {2: (0.8, 4, 10.9), 3: (0.5, 3, 39.5)}  # squared reach, degree, scale
+
+
+@dataclass(frozen=True, kw_only=True)
+class FlowOptions(Record):
+    flow_angle: float = declare(
+        Number("Flow Angle", "Turn every gradient, which swirls the pattern", 0.0, (-1e6, 1e6), (-7, 7), "angle")
+    )
+
+
+def _mod289(x: Value) -> Value:
+    return wrap(x, constant(289))
+
+
+@function
+def _permute289(x: Value) -> Value:
+    """A permutation polynomial."""
+    x = named("index", _mod289(x))
+    return _mod289((x * 34 + 10) * x)
+
+
+@function
+def _turning_gradient(corner: Vector, angle: Value) -> Vector:
+    """A corner's unit gradient, turned by the flow angle."""
+    if len(corner) == 2:
+        u = named("index", _mod289(corner[0]))
+        heading = named("heading", to_float(_permute289((u * 51 + 2) * u + corner[1])) * 0.07482 + angle)
+        return cos(heading), sin(heading)
+    pick = named("pick", to_float(_permute289(_permute289(_permute289(corner[2]) + corner[1]) + corner[0])))
+    # A point of a Fibonacci sphere, and a direction at right angles to it.
+    longitude, twist = named("longitude", rounded(pick * 3.883222077)), named("twist", pick * 0.108705628)
+    z = named("height", pick * -0.006920415 + 0.996539792)
+    radius = named("radius", sqrt(1.0 - z * z))
+    start = named("start", (cos(longitude) * radius, sin(longitude) * radius, z))
+    lean = named("lean", sin(longitude) * sin(twist) - cos(longitude) * cos(twist))
+    across = (
+        mix(lean * sin(longitude), sin(twist), z),
+        mix(-lean * cos(longitude), cos(twist), z),
+        -(start[1] * cos(twist) + start[0] * sin(twist)),
+    )
+    return tuple(cos(angle) * a + sin(angle) * b for a, b in zip(start, across, strict=True))
+
+
+@function
+def psrdnoise(p: Vector, lattice: Lattice, flow_angle: Value) -> Value:
+    """psrdnoise, by Stefan Gustavson and Ian McEwan."""
+    n = len(p)
+    reach, degree, scale = _KERNELS[n]
+    box, place = split(p, lattice.origin)
+    cell, inside = split(named("skewed", skew(_TO_SKEWED[n], place)), (constant(0),) * n)
+    terms = []
+    for k, step in enumerate(corner_steps(inside)):
+        halves = named("halves", skew(_TO_HALVES[n], [c + select(s, 1, 0) for c, s in zip(cell, step, strict=True)]))
+        offset = tuple((x - to_float(h) * 0.5) * side for x, h, side in zip(place, halves, _SIDES[n], strict=True))
+        tiled = [
+            b * 2 + h if period is None else wrap(b * 2 + h, period * 2)
+            for b, h, period in zip(box, halves, lattice.period, strict=True)
+        ]
+        corner = tuple(
+            (c >> 1) + ((lattice.seed >> 10 * axis) & 1023) for axis, c in enumerate(skew(_TO_SKEWED[n], tiled))
+        )
+        offset, gradient = named(f"offset{k}", offset), named(f"slope{k}", _turning_gradient(corner, flow_angle))
+        terms.append(named(f"corner{k}", falloff(offset, reach, degree) * dot(gradient, offset)))
+    return total(terms) * scale
+
+
+PSRDNOISE = Family(
+    "psrdnoise",
+    "psrdnoise",
+    "Gustavson and McEwan's tiling simplex noise, value for value; it can swirl",
+    dimensions=(2, 3),
+    basis=psrdnoise,
+    limits=lambda _dimensions, **_: (-1.02, 1.02),
+    options=FlowOptions,
+    octaves=Octaves.TEXTBOOK,
+    cell=_SIDES.__getitem__,
+    credit="psrdnoise is by Stefan Gustavson and Ian McEwan (2021).",
+)
