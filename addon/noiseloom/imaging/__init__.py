@@ -1,0 +1,1 @@
+"""Grids and maps, on plain arrays."""

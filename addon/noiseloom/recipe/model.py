@@ -1,0 +1,140 @@
+"""The recipe: a stack of layers."""
+
+import json
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+from ..files import replacing
+from ..parameters import Items, Number, Numbers, RecipeError, Record, Text, declare, hint, located, without_repeats
+from . import fastnoiselite, field, placement
+from .layer import FAR, Layer
+from .modifiers import MOST_STEPS, Shape
+
+VERSION = 1
+MOST_LAYERS = 64
+LARGEST_FILE = 2**21  # bytes; the fullest recipe that the other limits allow is under half of this
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe(Record):
+    """A noise. It cannot be changed, and it is valid; `dataclasses.replace` makes a variant."""
+
+    name: str = declare(Text("Name", "What the recipe is called", ""))
+    period: tuple[float, ...] = declare(
+        Numbers(
+            "Period",
+            "The whole stack repeats after this length along each axis; 0 is off",
+            (0.0,) * 3,
+            (0, 1e9),
+            (0, 16),
+            "length",
+        )
+    )
+    loop: float = declare(
+        Number("Loop", "The whole stack repeats after this time; 0 is off", 0.0, (0, 1e9), (0, 30), "time")
+    )
+    start_time: float = declare(
+        Number("Start Time", "Added to the time; keeps full detail however large", 0.0, (-FAR, FAR), (0, 100), "time")
+    )
+    layers: tuple[Layer, ...] = declare(
+        Items("Layers", "Applied from first to last", (Layer(),), Layer, (1, MOST_LAYERS))
+    )
+    shape: tuple[Shape, ...] = declare(
+        Items("Shape", "Curves applied in turn to the whole stack", (), Shape, (0, MOST_STEPS))
+    )
+
+    @classmethod
+    def from_dict(cls, data: Any) -> Self:
+        entries = cls.entries(data)
+        version = entries.pop("version", VERSION)
+        if isinstance(version, bool) or version != VERSION:
+            is_newer = isinstance(version, int | float) and version > VERSION
+            advice = "; update Noiseloom to open this newer recipe" if is_newer else ""
+            raise RecipeError(f"'version' must be {VERSION}, not {version!r:.40}{advice}")
+        recipe = cls.parse(entries)
+        if "layers" not in entries:
+            raise RecipeError("the key 'layers' is missing")
+        return recipe
+
+    @classmethod
+    def from_fastnoiselite(cls, dimensions: int = 2, **settings: Any) -> Self:
+        """The noise that FastNoiseLite gives with these settings, and its defaults for the others."""
+        return cls(layers=(fastnoiselite.layer(dimensions, settings),))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        with located(Path(path).name), Path(path).open("rb") as file:
+            content = file.read(LARGEST_FILE + 1)
+            if len(content) > LARGEST_FILE:
+                raise RecipeError(f"a recipe file may have at most {LARGEST_FILE // 2**20} MB")
+            try:
+                data = json.loads(content, object_pairs_hook=without_repeats)
+            except RecipeError:
+                raise
+            except (ValueError, RecursionError) as error:
+                raise RecipeError(f"not valid JSON: {error}") from None
+            return cls.from_dict(data)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"version": VERSION, **super().to_dict(), "layers": [layer.to_dict() for layer in self.layers]}
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        with replacing(path) as draft:
+            draft.write_text(json.dumps(self.to_dict(), indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+
+    def bounds(self) -> tuple[float, float]:
+        """A range that the values never leave."""
+        return field.bounds(self)
+
+    def snapped(self) -> list[str]:
+        """What the period and the loop changed in order to close, a sentence each."""
+        notes = []
+        for index, layer in self.used_layers():
+            frame, place = self.frame(layer), Layer.place(index, layer.name)
+            notes += [f"{place}: {note}" for note in placement.snapped(layer, frame)]
+            for warp in layer.warp_layers()[:1]:
+                notes += [
+                    f"{place}: warp {n}"
+                    for n in placement.snapped(warp, frame._replace(drift=0 * frame.drift, flow=0.0))
+                ]
+            notes += [f"{place}: {note}" for step in layer.shape for note in step.snapped(self.period)]
+        return notes + [note for step in self.shape for note in step.snapped(self.period)]
+
+    def reseeded(self, shift: int) -> Self:
+        return replace(self, layers=tuple(layer.reseeded(shift) for layer in self.layers))
+
+    def frame(self, layer: Layer) -> placement.Frame:
+        return placement.frame(layer, self.period, self.loop, self.start_time)
+
+    def index_of(self, name: str) -> int:
+        names = [layer.name for layer in self.layers]
+        if not name or name not in names:
+            raise RecipeError(f"'layer' must be the name of a layer, not {name!r}{hint(name, names)}")
+        if names.count(name) > 1:
+            raise RecipeError(f"'layer' is ambiguous: {names.count(name)} layers are named {name!r}")
+        return names.index(name)
+
+    def used_layers(self) -> list[tuple[int, Layer]]:
+        """Those that are not muted, and those that their masks read, with their positions."""
+        read = {m.layer for layer in self.layers if not layer.mute for m in layer.masks if m.kind == "layer"}
+        return [(index, layer) for index, layer in enumerate(self.layers) if not layer.mute or layer.name in read]
+
+    def check(self) -> None:
+        if any(0 < length < 1e-6 for length in (*self.period, self.loop)):
+            raise RecipeError("'period' and 'loop' must be 0, for off, or at least 1e-06")
+        for index, layer in self.used_layers():
+            with located(Layer.place(index, layer.name)):
+                frame = self.frame(layer)
+                placement.octave_table(layer, frame)
+                with located("warp"):
+                    for warp in layer.warp_layers()[:1]:
+                        placement.octave_table(warp, frame)
+                for step in layer.shape:
+                    step.band_frequency(self.period)
+                for mask in layer.masks:
+                    if mask.kind == "layer" and not layer.mute:
+                        self.index_of(mask.layer)
+        for step in self.shape:
+            step.band_frequency(self.period)

@@ -1,0 +1,172 @@
+"""Where a layer's octaves lie, worked out in float64: snapped to tile and loop, and split for far offsets."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..noise.family import Octaves
+from ..parameters import RecipeError
+from .layer import Layer
+
+Floats = NDArray[np.float64]
+HIGHEST_FREQUENCY = 1e12  # second derivatives stay finite in float32
+MOST_CELLS = 2**28  # in a tile; quarters of them still fit an integer
+# Octave k is shifted by START + k * STEP cells, the R4 low-discrepancy sequence. A slice at 0.27 of a cell has
+# the average contrast of all slices, so a flat image of 3D noise has it too.
+_SHIFT_START, _SHIFT_STEP = np.array([0.37, 0.61, 0.27, 0.27]), 1.1673039782614187 ** -np.arange(1.0, 5.0)
+
+
+class Frame(NamedTuple):
+    """A layer's own axes, x, y and z as far as it has them, then the time if it has that."""
+
+    turn: Floats  # rows: from input space to each of the space axes
+    drift: Floats  # along the space axes
+    start: Floats  # the position of the input's origin at time 0
+    period: Floats  # 0 where there is none
+    flow: float  # turns per unit of time
+    flow_start: float  # radians
+
+
+class OctaveTable(NamedTuple):
+    """A row per octave."""
+
+    frequency: Floats  # cells per unit, for each axis
+    shift: Floats
+    origin: NDArray[np.int64]
+    cells: NDArray[np.int64]  # in a tile
+    seed: NDArray[np.int64]
+
+
+def _rotation(angles: tuple[float, ...]) -> Floats:
+    matrix = np.eye(3)
+    for axis, angle in enumerate(angles):
+        if angle:
+            a, b, step = (axis + 1) % 3, (axis + 2) % 3, np.eye(3)
+            step[[a, a, b, b], [a, b, a, b]] = math.cos(angle), -math.sin(angle), math.sin(angle), math.cos(angle)
+            matrix = step @ matrix
+    # A right angle stays one after a trip through float32.
+    return np.where(np.abs(matrix) < 1e-6, 0.0, matrix)
+
+
+def _whole(count: Floats | float, fewest: Floats | int = 1) -> Floats:
+    return np.asarray(np.sign(count) * np.maximum(np.floor(np.abs(count) + 0.5), fewest))
+
+
+def wanted_frequency(layer: Layer) -> Floats:
+    """Of the first octave along each axis, in cells of its lattice, before any snapping."""
+    speed = [1.0 if layer.evolve is None else layer.evolve] * layer.has_time
+    return layer.frequency * np.array([*layer.scale[: layer.space_axes], *speed]) / layer.noise.cell(layer.lattice_axes)
+
+
+def frame(layer: Layer, period: tuple[float, ...], loop: float, start_time: float) -> Frame:
+    space = layer.space_axes
+    turn = _rotation(layer.rotation).T
+    repeats = np.abs(turn) * period  # each column is one of the input's periods, along the layer's axes
+    if (np.count_nonzero(repeats, axis=0) > 1).any():
+        raise RecipeError("cannot tile with this 'rotation'; a tiled axis may turn only by right angles")
+    turn, periods = turn[:space], repeats[:space].sum(axis=1)
+    drift, flow = turn @ layer.drift, layer.flow * ("flow_angle" in layer.options)
+    if loop:
+        # A sliding pattern comes back only if it repeats along the way.
+        cells = wanted_frequency(layer)[:space]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            own = np.nan_to_num(_whole(np.abs(drift) * loop * cells, layer.noise.fewest_cells) / cells)
+            periods = np.where(periods > 0, periods, own)
+            drift = np.nan_to_num(_whole(drift * loop / periods) * periods / loop, posinf=0, neginf=0)
+        flow = float(_whole(flow * loop)) / loop
+    periods = np.array([*periods, *[loop] * layer.has_time])
+    if periods.any() and layer.noise.octaves is Octaves.FASTNOISELITE:
+        job, key = ("tile", "period") if repeats[:space].any() else ("loop", "loop")
+        raise RecipeError(f"{layer.family} cannot {job}; set '{key}' to 0, or use perlin, simplex, value or worley")
+    time = start_time + layer.offset[3]
+    start = np.array([*(turn @ layer.offset[:3] - drift * time), *[time] * layer.has_time])
+    return Frame(
+        turn, drift, start, periods, flow, math.remainder(layer.flow_angle + flow * time % 1 * math.tau, math.tau)
+    )
+
+
+def weights(layer: Layer) -> Floats:
+    """Of each octave. Their absolute values sum to 1."""
+    index = np.arange(math.ceil(layer.octaves))
+    raw = layer.gain**index * np.minimum(layer.octaves - index, 1)
+    return np.asarray(raw / np.abs(raw).sum())
+
+
+def fineness(layer: Layer) -> Floats:
+    """Each octave's features per unit of length, for fading it out. The first never fades, and gets 0."""
+    index = np.arange(math.ceil(layer.octaves))
+    return np.asarray(layer.frequency * max(layer.scale[: layer.space_axes]) * layer.lacunarity**index * (index > 0))
+
+
+def spread_points(count: int, extent: Floats | float) -> NDArray[np.float32]:
+    """(1, count, 4) points from 0 to the extent, more even than random ones, for measuring a field."""
+    return np.asarray(np.arange(1, count + 1)[None, :, None] * _SHIFT_STEP % 1 * extent, dtype=np.float32)
+
+
+def _mixed(seed: int) -> int:
+    """MurmurHash3's finalizer: near seeds end up unrelated, and 0 stays 0."""
+    seed &= 0xFFFFFFFF
+    for shift, multiplier in ((16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1)):
+        seed = (seed ^ seed >> shift) * multiplier & 0xFFFFFFFF
+    return seed
+
+
+def octave_table(layer: Layer, frame: Frame) -> OctaveTable:
+    family, index = layer.noise, np.arange(math.ceil(layer.octaves))[:, None]
+    frequency = wanted_frequency(layer) * layer.lacunarity**index
+    if frequency.max() > HIGHEST_FREQUENCY:
+        raise RecipeError(
+            f"the last octave's frequency, {frequency.max():.3g}, is over {HIGHEST_FREQUENCY:g}; "
+            "lower 'octaves', 'lacunarity' or 'frequency'"
+        )
+    tiled, cells = frame.period > 0, _whole(frequency * frame.period, family.fewest_cells)
+    if cells.max() > MOST_CELLS:
+        raise RecipeError(
+            f"cannot tile or loop with over {MOST_CELLS} cells; lower 'octaves', 'frequency' or the length"
+        )
+    if family.octaves is Octaves.TEXTBOOK:
+        _check_original_tiles(layer, frequency[0] * frame.period)
+    frequency = np.where(tiled, cells / np.where(tiled, frame.period, 1), frequency)
+    cells = np.maximum(cells, 1)
+    position = frequency * frame.start
+    seeds = [_mixed(layer.seed)] * len(index)
+    if family.octaves is Octaves.NATIVE:
+        position = position + (_SHIFT_START + index * _SHIFT_STEP)[:, : layer.lattice_axes] % 1
+        seeds = [_mixed(seed + 0x9E3779B9 * (k + 1)) for k, seed in enumerate(seeds)]
+    whole = np.floor(position + 0.5)
+    origin = np.mod(whole, np.where(tiled, cells, 2.0**32)).astype(np.int64)
+    return OctaveTable(frequency, position - whole, origin, cells.astype(np.int64), np.array(seeds, dtype=np.int64))
+
+
+def _check_original_tiles(layer: Layer, cells: Floats) -> None:
+    """A whole number of rows promises the original's tile, which half a cell cannot be."""
+    sides = np.array(layer.noise.cell(layer.lattice_axes))
+    rows = cells * sides
+    if (np.isclose(rows, np.rint(rows)) & (np.rint(rows) % sides != 0)).any():
+        raise RecipeError(
+            f"{layer.family} cannot tile an odd number of rows in 2D; 'period' times 'frequency' must be even along y"
+        )
+
+
+def snapped(layer: Layer, frame: Frame) -> list[str]:
+    """What tiling and looping changed, in words."""
+    axes = [*"xyz"[: layer.space_axes], *["time"] * layer.has_time]
+    sides = layer.noise.cell(layer.lattice_axes)
+    wanted, got = (
+        wanted_frequency(layer) * layer.lacunarity ** np.arange(math.ceil(layer.octaves))[:, None],
+        octave_table(layer, frame).frequency,
+    )
+    changes = [
+        *zip((f"frequency along {axis}" for axis in axes), wanted[0] * sides, got[0] * sides, strict=True),
+        *zip((f"drift along {axis}" for axis in axes), frame.turn @ layer.drift, frame.drift, strict=False),
+        ("flow", layer.flow if frame.flow else 0.0, frame.flow),
+    ]
+    notes = [
+        f"{what} is {new:.4g}, not {old:.4g}" for what, old, new in changes if not math.isclose(old, new, rel_tol=1e-4)
+    ]
+    moved = np.abs(got[1:] - wanted[1:]) / np.maximum(wanted[1:], 1e-30)
+    if moved.size and moved.max() > 1e-4:
+        notes.append(f"finer octaves moved by up to {moved.max():.2%}")
+    return notes
