@@ -1,0 +1,30 @@
+"""The recipes that come with Noiseloom. Each is a plain recipe file in this folder."""
+
+from pathlib import Path
+
+from ..parameters import RecipeError, hint
+from ..recipe.model import Recipe
+
+FOLDER = Path(__file__).parent
+DEFAULT = "mountains"
+
+
+def names() -> list[str]:
+    return sorted(path.stem for path in FOLDER.glob("*.json"))
+
+
+def load(name: str) -> Recipe:
+    return Recipe.load(FOLDER / f"{_known(name)}.json")
+
+
+def thumbnail(name: str) -> Path:
+    """A square PNG picture of the preset."""
+    return FOLDER / "thumbnails" / f"{_known(name)}.png"
+
+
+def _known(name: str) -> str:
+    word = str(name).strip().lower().replace(" ", "_")
+    if word not in names():
+        advice = hint(word, names()) or "; the presets are " + ", ".join(names())
+        raise RecipeError(f"there is no preset {name!r}{advice}")
+    return word
