@@ -1,0 +1,1 @@
+"""The add-on itself: the only code that imports Blender's modules."""

@@ -1,0 +1,103 @@
+"""A recipe as a datablock. It lives on a Texture, which can be shared, appended, linked and keyframed."""
+
+from typing import Any
+
+import bpy
+
+from .. import presets
+from ..noise.catalog import FAMILIES
+from ..parameters import Record, located
+from ..recipe.layer import Layer, Warp
+from ..recipe.model import VERSION, Recipe
+from ..recipe.modifiers import Mask, Shape
+from . import properties
+from .properties import props
+
+DEFAULT_PRESET = "mountains"
+
+
+def is_recipe(_owner: Any, texture: Any) -> bool:
+    return bool(texture.noiseloom.version)
+
+
+def pointer(description: str) -> Any:
+    return props.PointerProperty(
+        type=bpy.types.Texture, name="Recipe", description=description, poll=is_recipe, update=properties.changed
+    )
+
+
+def create(recipe: Recipe, name: str) -> Any:
+    texture: Any = bpy.data.textures.new(name, "NONE")
+    texture.noiseloom.version = VERSION
+    properties.write(recipe, texture.noiseloom)
+    return texture
+
+
+def activate(scene: Any, recipe: Recipe, name: str) -> Any:
+    """Add a recipe and show it in the panel. It stays in the file when another one takes its place."""
+    texture = scene.noiseloom_recipe = create(recipe, name)
+    texture.use_fake_user = True
+    return texture
+
+
+def active(scene: Any) -> Any:
+    """The scene's recipe datablock. A first one is made from the default preset."""
+    return scene.noiseloom_recipe or activate(scene, presets.load(DEFAULT_PRESET), DEFAULT_PRESET.title())
+
+
+def read(texture: Any, depsgraph: Any = None) -> Recipe:
+    """With a depsgraph, at its frame: during a render only the evaluated copy has the animated values."""
+    settings = (texture.evaluated_get(depsgraph) if depsgraph else texture).noiseloom
+    with located(texture.name):
+        if settings.version > VERSION:
+            Recipe.from_dict({"version": settings.version})
+        return properties.read(Recipe, settings)
+
+
+def time(texture: Any, scene: Any, depsgraph: Any = None) -> float:
+    """The recipe's time. Frame 1 is 0 whatever the scene's range, so that a render farm may set that."""
+    settings = (texture.evaluated_get(depsgraph) if depsgraph else texture).noiseloom
+    seconds = (scene.frame_current_final - 1) * scene.render.fps_base / scene.render.fps
+    return float(settings.time + seconds * settings.use_scene_time)
+
+
+def moves(recipe: Recipe) -> bool:
+    """Whether the time changes the noise."""
+    return any(layer.has_time or any(layer.drift) or layer.flow for _, layer in recipe.used_layers())
+
+
+def _fit_dimensions(layer: Any, _context: bpy.types.Context) -> None:
+    allowed = FAMILIES[layer.family.lower()].dimensions
+    if layer.dimensions not in allowed:
+        layer.dimensions = min(allowed, key=lambda count: abs(count - layer.dimensions))
+
+
+_GROUPS: dict[type[Record], type] = {}
+for _record in (Warp, Shape, Mask, Layer):
+    _GROUPS[_record] = properties.group(f"Noiseloom{_record.__name__}", properties.annotations(_record, _GROUPS))
+_GROUPS[Layer].__annotations__["family"] = properties.annotations(Layer, _GROUPS, _fit_dimensions)["family"]
+
+NoiseloomRecipe = properties.group(
+    "NoiseloomRecipe",
+    {
+        **properties.annotations(Recipe, _GROUPS),
+        "version": props.IntProperty(
+            name="Version", description="The recipe format; 0 on a texture that is no recipe", options={"HIDDEN"}
+        ),
+        "active_layer": props.IntProperty(name="Layer", description="The layer being edited", min=0, options=set()),
+        "time": props.FloatProperty(
+            name="Time", description="The moment that is shown", precision=3, update=properties.changed
+        ),
+        "use_scene_time": props.BoolProperty(
+            name="Play with Scene",
+            description="Add the seconds since frame 1 to the time",
+            default=True,
+            update=properties.changed,
+        ),
+    },
+)
+CLASSES = (*_GROUPS.values(), NoiseloomRecipe)
+PROPERTIES = (
+    (bpy.types.Texture, "noiseloom", props.PointerProperty(type=NoiseloomRecipe)),
+    (bpy.types.Scene, "noiseloom_recipe", pointer("The recipe that the panel edits and the operators use")),
+)
