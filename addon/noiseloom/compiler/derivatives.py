@@ -115,8 +115,10 @@ class _Forward:
     def call(self, function: Function, args: list[Dual]) -> list[Dual]:
         varying = tuple(position for position, arg in enumerate(args) if arg.varies)
         extended, entries = _jacobian(function, varying) if varying else (function, [])
-        results = tracing.call(extended if entries else function, [arg.value for arg in args])
-        count = len(function.results)
+        operands, count = [arg.value for arg in args], len(function.results)
+        results = tracing.call(extended, operands)
+        if all(slope.op == "constant" for slope in results[count:]):
+            results = tracing.call(function, operands) + results[count:]
         slopes = [self.flat] * count
         for (index, position), outer in zip(entries, results[count:], strict=True):
             chained = zip(slopes[index], args[position].slopes, strict=True)

@@ -41,7 +41,7 @@ def trace(
                 closed[value] = node(value.op, value.type, [closed[arg] for arg in value.args], value.detail)
     finally:
         tape.reset(outer_tape)
-    names = tuple(value.detail if value.op in ("placeholder", "named") else "shared" for value in own + captured)
+    names = tuple(value.detail if value.op in ("placeholder", "named") else "outer" for value in own + captured)
     schedule = tuple(closed[value] for value in order)
     result_names = tuple(label for label, _ in labelled)
     closed_results = tuple(closed[value] for value in results)
@@ -86,7 +86,7 @@ def region(
         inner = dict(zip(varying, args[len(carried) :], strict=True))
         return list(zip(labels, body((*carried, *(inner.get(value, value) for value in inputs))), strict=True))
 
-    signature = [(label, value.type) for label, value in (control, *state, *(("shared", v) for v in varying))]
+    signature = [(label, value.type) for label, value in (control, *state, *(("outer", v) for v in varying))]
     function, captured = trace(op, signature, traced)
     if [result.type for result in function.results] != [value.type for value in initial]:
         raise TypeError(f"The body of a {op} must return the types that it carries")

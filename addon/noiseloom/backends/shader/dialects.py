@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
-from ...compiler.ir import Value
 from ...compiler.ops import Type
 
 
@@ -42,6 +41,8 @@ C_LIKE = {
     "not": Spelling("!{0}", Binding.PREFIX, (Binding.ATOM,)),
     "less": _infix("<", Binding.COMPARISON, Binding.SUM),
     "less_equal": _infix("<=", Binding.COMPARISON, Binding.SUM),
+    "greater": _infix(">", Binding.COMPARISON, Binding.SUM),
+    "greater_equal": _infix(">=", Binding.COMPARISON, Binding.SUM),
     "equal": _infix("==", Binding.COMPARISON, Binding.SUM),
     "and BOOL": _infix("&&", Binding.BITS, Binding.COMPARISON),
     "or BOOL": _infix("||", Binding.BITS, Binding.COMPARISON),
@@ -71,8 +72,8 @@ class Dialect:
     # Vector types by element, for tables at file scope. Without them tables are flat and local to a function.
     vectors: Mapping[Type, str] | None
 
-    def spelling(self, value: Value) -> Spelling:
-        return self.spellings.get(f"{value.op} {value.type.name}", self.spellings[value.op])
+    def spelling(self, op: str, type: Type) -> Spelling:
+        return self.spellings.get(f"{op} {type.name}", self.spellings[op])
 
 
 GLSL = Dialect(

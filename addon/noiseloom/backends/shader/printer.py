@@ -3,27 +3,29 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
 from ...compiler.ir import Function, Table, Value
 from ...compiler.ops import Type
-from . import tables
-from .dialects import Binding, Dialect
-from .text import INDENT, Names, comment, number, wrapped
+from ...compiler.pruning import prune
+from ...compiler.trees import AXES
+from . import copies, tables
+from .dialects import Binding, Dialect, Spelling
+from .syntax import Assignment, Block, Expression, Statement, Term, Variable, layout, spell, substitute, variables
+from .text import INDENT, Names, broken, comment, number, wrapped
 
 LONGEST_EXPRESSION = 72  # longer ones get a variable
 TRANSPARENT = ("named", "rounded", "within")
 # What to call a value that is used twice and that its author did not name.
 NOUNS = {"add": "sum", "sub": "difference", "mul": "product", "div": "ratio", "select": "choice", "floor": "whole"}
-RESERVED = ("main", "length", "distance", "step", "noise", "point", "normal", "vector", "color", "hash", "u", "v")
-
-
-class Expression(NamedTuple):
-    text: str
-    binding: int = Binding.ATOM
-
-    def operand(self, needs: int) -> str:
-        return self.text if self.binding >= needs else f"({self.text})"
+NOUNS |= {"sqrt": "root", "min": "lesser", "max": "greater", "abs": "size", "sin": "sine", "cos": "cosine"}
+RESERVED = (
+    *("abs", "cos", "exp", "floor", "log", "max", "min", "mix", "sin", "sqrt", "distance", "length", "step", "hash"),
+    *("color", "flat", "half", "main", "noise", "normal", "point", "sample", "shared", "smooth", "vector", "u", "v"),
+)
+_OPPOSITE = {"add": "sub", "sub": "add"}
+_MIRRORED = {"less": "greater", "less_equal": "greater_equal"}
+_FOR = Spelling("for (int {0} = 0; {0} < {1}; {0}++)", needs=(Binding.ATOM, Binding.SUM))
+_IF = Spelling("if ({0})")
 
 
 class Printer:
@@ -43,33 +45,11 @@ class Printer:
     def function(self, function: Function, is_entry: bool = False) -> str:
         """Print a function once and return its name. It returns its first result; the rest are outputs.
 
-        Only an entry keeps the parameters that it does not read.
+        An entry keeps its signature, while the functions below it lose the parameters that they do not read.
         """
+        function = prune(function) if is_entry else function
         if function not in self.printed:
-            body, read = _Body(self), set(function.schedule)
-            types, qualifier = self.dialect.types, self.dialect.output_qualifier
-            inputs = [body.names.claim(name) for name in function.parameter_names]
-            outputs = [body.names.claim(name) for name in function.result_names[1:]]
-            returned, *others = body.run(function, [Expression(name) for name in inputs])
-            lines = body.lines + [f"{name} = {other.text};" for name, other in zip(outputs, others, strict=True)]
-            parameters = [
-                f"{types[p.type]} {name}"
-                for p, name in zip(function.parameters, inputs, strict=True)
-                if is_entry or p in read
-            ]
-            parameters += [
-                f"{qualifier} {types[r.type]} {n}" for r, n in zip(function.results[1:], outputs, strict=True)
-            ]
-            self.printed[function] = name = self.names.claim(f"{self.prefix}_{function.name}")
-            self.blocks.append(
-                [
-                    *comment(function.comment),
-                    *wrapped(f"{types[function.results[0].type]} {name}(", parameters, ")"),
-                    "{",
-                    *(INDENT + line for line in (*body.declarations, *lines, f"return {returned.text};")),
-                    "}",
-                ]
-            )
+            self.blocks.append(self._definition(function))
         return self.printed[function]
 
     def table(self, table: Table) -> str:
@@ -78,100 +58,139 @@ class Printer:
             self.blocks.append(tables.declaration(table, name, self.dialect, table in self.textures))
         return self.printed[table]
 
+    def _definition(self, function: Function) -> list[str]:
+        body, types = _Body(self), self.dialect.types
+        inputs = list(map(Variable, (types[p.type] for p in function.parameters), function.parameter_names))
+        outputs = list(map(Variable, (types[r.type] for r in function.results[1:]), function.result_names[1:]))
+        returned, *others = body.run(function, inputs)
+        statements = copies.merge([*body.statements, *map(Assignment, outputs, others)], variables(returned))
+        last = statements[-1] if statements else None
+        if isinstance(last, Assignment) and last.declares and last.term and last.target is returned:
+            returned, statements = last.term, statements[:-1]
+
+        self.printed[function] = name = self.names.claim(f"{self.prefix}_{function.name}")
+        names = Names(body.names.taken | self.names.taken)
+        for variable in (*inputs, *outputs):
+            variable.name = names.claim(variable.name)
+        parameters = [f"{v.type} {v.name}" for v in inputs]
+        parameters += [f"{self.dialect.output_qualifier} {v.type} {v.name}" for v in outputs]
+        arrays = [tables.declaration(table, local, self.dialect, False) for table, local in body.local_tables.items()]
+        return [
+            *comment(function.comment),
+            *wrapped(f"{types[function.results[0].type]} {name}(", parameters, ")"),
+            "{",
+            *(INDENT + line for array in arrays for line in array),
+            *layout(statements, names),
+            *broken(f"return {spell(returned)};", INDENT),
+            "}",
+        ]
+
 
 class _Body:
-    """The statements of one shader function, with those of its loops."""
+    """Turns the values of one function, and those of its loops, into statements."""
 
     def __init__(self, printer: Printer) -> None:
         self.printer, self.dialect = printer, printer.dialect
+        self.statements: list[Statement] = []
         self.names = Names(RESERVED)
-        self.lines: list[str] = []
-        self.declarations: list[str] = []
         self.local_tables: dict[Table, str] = {}
 
-    def run(self, function: Function, args: Sequence[Expression]) -> list[Expression]:
+    def run(self, function: Function, args: Sequence[Term]) -> list[Term]:
         usage = _Usage(function, self.dialect)
         return function.interpret(args, lambda value, operands: self.step(value, operands, usage))
 
-    def variable(self, type: str, wish: str, text: str) -> Expression:
-        name = self.names.claim(wish)
-        self.lines.append(f"{type} {name} = {text};")
-        return Expression(name)
+    def variable(self, type: str, wish: str, term: Term | None) -> Variable:
+        self.statements.append(Assignment(variable := Variable(type, wish), term, declares=True))
+        return variable
 
-    def settle(self, value: Value, expression: Expression, usage: "_Usage", noun: str | None = None) -> Expression:
-        """Give the expression a variable if it has a name, is used twice or has grown long."""
-        if value in usage.labels or usage.counts[value] > 1 or len(expression.text) > LONGEST_EXPRESSION:
+    def settle(self, value: Value, term: Term, usage: "_Usage", noun: str | None = None) -> Term:
+        """Give the term a variable if it has a name, is used twice or has grown long."""
+        if value in usage.labels or usage.counts[value] > 1 or len(spell(term)) > LONGEST_EXPRESSION:
             noun = noun or ("test" if value.type is Type.BOOL else NOUNS.get(value.op, "term"))
-            return self.variable(self.dialect.types[value.type], usage.labels.get(value, noun), expression.text)
-        return expression
+            return self.variable(self.dialect.types[value.type], usage.labels.get(value, noun), term)
+        return term
 
-    def step(self, value: Value, args: list[Expression], usage: "_Usage") -> Expression | list[Expression]:
-        if value.op == "constant":
-            text = self.dialect.booleans[value.detail] if value.type is Type.BOOL else number(value.detail, value.type)
-            return Expression(text, Binding.PREFIX if text.startswith("-") else Binding.ATOM)
-        if value.op in TRANSPARENT:
+    def literal(self, literal: float, type: Type) -> Expression:
+        text = self.dialect.booleans[int(literal)] if type is Type.BOOL else number(literal, type)
+        return Expression(Spelling(text, Binding.PREFIX if text.startswith("-") else Binding.ATOM))
+
+    def step(self, value: Value, args: list[Term], usage: "_Usage") -> Term | Sequence[Term]:
+        op = value.op
+        if op == "constant":
+            return self.literal(value.detail, value.type)
+        if op in TRANSPARENT:
             return args[0]
-        if value.op == "lookup":
-            return self.lookup(value.detail, args[0])
-        if value.op == "call":
+        if op == "lookup":
+            return self.lookup(value, args[0], usage)
+        if op == "call":
             return self.call(value, args, usage)
-        if value.op in ("loop", "when"):
+        if op in ("loop", "when"):
             return self.region(value, args)
-        spelling = self.dialect.spelling(value)
-        text = spelling.template.format(*map(Expression.operand, args, spelling.needs))
-        return self.settle(value, Expression(text, spelling.binding), usage)
+        if op in _OPPOSITE and -(2**31) < (amount := value.args[1].literal or 0) < 0:
+            op, args = _OPPOSITE[op], [args[0], self.literal(-amount, value.type)]
+        elif op in _MIRRORED and value.args[0].literal is not None:
+            op, args = _MIRRORED[op], args[::-1]
+        return self.settle(value, Expression(self.dialect.spelling(op, value.type), tuple(args)), usage)
 
-    def lookup(self, table: Table, index: Expression) -> list[Expression]:
+    def lookup(self, value: Value, index: Term, usage: "_Usage") -> list[Term]:
+        table: Table = value.detail
+        noun = table.name.rpartition("_")[2]
         if self.dialect.vectors:
-            name = self.printer.table(table)
-        elif (name := self.local_tables.get(table, "")) == "":
-            self.local_tables[table] = name = self.names.claim(table.name)
-            self.declarations += tables.declaration(table, name, self.dialect, is_texture=False)
-        row = tables.read(table, name, index.operand(Binding.PREFIX), self.dialect, table in self.printer.textures)
-        variable = self.variable(row.type, table.name.rpartition("_")[2] + "_row" * (table.width > 1), row.expression)
-        return [Expression(column.format(variable.text)) for column in row.columns]
+            fetch = tables.row(table, self.printer.table(table), self.dialect, table in self.printer.textures)
+            row = self.variable(tables.row_type(table, self.dialect), noun, Expression(fetch, (index,)))
+            return [Expression(Spelling(f"{{0}}.{axis}"), (row,)) for axis in AXES] if table.width > 1 else [row]
+        if table not in self.local_tables:
+            self.local_tables[table] = self.names.claim(table.name)
+        if table.cyclic:
+            index = Expression(tables.wrapped_index(table), (index,))
+        if table.width > 1 and not isinstance(index, Variable):
+            index = self.variable("int", "row", index)
+        columns: list[Term] = []
+        for k, axis in enumerate(AXES[: table.width]):
+            entry = Expression(tables.entry(table, self.local_tables[table], k), (index,))
+            wish = f"{noun}_{axis}" if table.width > 1 else noun
+            is_read = (value, k) in usage.results
+            columns.append(self.variable(self.dialect.types[table.type], wish, entry) if is_read else entry)
+        return columns
 
-    def call(self, value: Value, args: list[Expression], usage: "_Usage") -> list[Expression]:
+    def call(self, value: Value, args: list[Term], usage: "_Usage") -> Sequence[Term]:
         callee: Function = value.detail
         name, noun = self.printer.function(callee), re.sub(r"(_\dd|_gradient)+$", "", callee.name)
         results = [usage.results.get((value, index), value) for index in range(len(callee.results))]
-        read = set(callee.schedule)
-        operands = [arg.text for parameter, arg in zip(callee.parameters, args, strict=True) if parameter in read]
-        if len(results) == 1 and len(text := f"{name}({', '.join(operands)})") <= LONGEST_EXPRESSION:
-            return [self.settle(results[0], Expression(text), usage, noun)]
-        # Unnamed results take after the first: `corner` and `corner_dx` for `value` and `value_dx`.
-        stem = self.names.claim(usage.labels.get(results[0], callee.result_names[0].replace("value", noun)))
-        wishes = [label.replace(callee.result_names[0], stem).replace("value", noun) for label in callee.result_names]
-        outputs = [self.names.claim(usage.labels.get(r, wish)) for r, wish in zip(results[1:], wishes[1:], strict=True)]
-        types = [self.dialect.types[result.type] for result in callee.results]
-        for type in dict.fromkeys(types[1:]):
-            self.lines += wrapped(f"{type} ", [o for o, t in zip(outputs, types[1:], strict=True) if t == type], ";")
-        self.lines += wrapped(f"{types[0]} {stem} = {name}(", operands + outputs, ");")
-        return [Expression(variable) for variable in (stem, *outputs)]
 
-    def region(self, value: Value, args: list[Expression]) -> list[Expression]:
+        def invocation(operands: Sequence[Term]) -> Expression:
+            return Expression(Spelling(f"{name}({', '.join(['{}'] * len(operands))})"), tuple(operands))
+
+        if len(results) == 1:
+            return [self.settle(results[0], invocation(args), usage, noun)]
+        # An unnamed result takes after the one that it extends: `corner_dx` for `value_dx`, if `value` is `corner`.
+        wishes = {"value": noun}
+        for label, result in zip(callee.result_names, results, strict=True):
+            stem = max((known for known in wishes if f"{label}_".startswith(f"{known}_")), key=len, default="")
+            wishes[label] = usage.labels.get(result, wishes.get(stem, "") + label.removeprefix(stem))
+        first, *others = zip(callee.results, callee.result_names, strict=True)
+        outputs = [self.variable(self.dialect.types[result.type], wishes[label], None) for result, label in others]
+        return [
+            self.variable(self.dialect.types[first[0].type], wishes[first[1]], invocation([*args, *outputs])),
+            *outputs,
+        ]
+
+    def region(self, value: Value, args: list[Term]) -> Sequence[Term]:
         body: Function = value.detail
         types = [self.dialect.types[result.type] for result in body.results]
-        state = [
-            self.variable(*entry, start.text) for *entry, start in zip(types, body.result_names, args[1:], strict=False)
-        ]
+        state = list(map(self.variable, types, body.result_names, args[1:]))
         if value.op == "loop":
-            control = Expression(self.names.claim(body.parameter_names[0]))
-            opening = f"for (int {control.text} = 0; {control.text} < {args[0].operand(Binding.SUM)}; {control.text}++) {{"
+            counter = Variable("int", body.parameter_names[0])
+            block = Block(Expression(_FOR, (counter, args[0])), [], counter)
         else:
-            control, opening = args[0], f"if ({args[0].text}) {{"
-        outer, self.lines = self.lines, []
-        results = self.run(body, [control, *state, *args[1 + len(state) :]])
-        updates: dict[str, str] = {}
-        for type, variable, result in zip(types, state, results, strict=True):
-            # All of the state changes at once, so nothing may read a variable that was already assigned.
-            is_stale = not updates.keys().isdisjoint(re.findall(r"\w+", result.text))
-            if result != variable:
-                updates[variable.text] = (
-                    self.variable(type, f"next_{variable.text}", result.text) if is_stale else result
-                ).text
-        inner = self.lines + [f"{name} = {text};" for name, text in updates.items()]
-        self.lines = [*outer, opening, *(INDENT + line for line in inner), "}"]
+            # The test reads the state's copies, which frees the originals to be merged with them.
+            copy_of = dict(zip(args[1:], state, strict=False))
+            block = Block(Expression(_IF, (substitute(args[0], lambda v: copy_of.get(v, v)),)), [])
+        outer, self.statements = self.statements, block.statements
+        results = self.run(body, [block.counter or self.literal(True, Type.BOOL), *state, *args[1 + len(state) :]])
+        block.statements += copies.simultaneous(zip(state, results, strict=True))
+        self.statements = outer
+        outer.append(block)
         return state
 
 
@@ -190,7 +209,7 @@ class _Usage:
             elif value.op in ("loop", "when"):
                 self.counts.update(value.args + value.args[1 + len(value.detail.results) :])  # inputs get variables
             elif value.op in dialect.spellings:
-                template = dialect.spelling(value).template
+                template = dialect.spelling(value.op, value.type).template
                 for position, arg in enumerate(value.args):
                     self.counts[arg] += template.count(f"{{{position}}}")
             else:

@@ -1,5 +1,6 @@
 """Names, numbers and line breaks in shader text."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 
@@ -37,9 +38,23 @@ def wrapped(opening: str, items: Sequence[str], closing: str) -> list[str]:
     line = opening + ", ".join(items) + closing
     if len(line) <= LINE_WIDTH:
         return [line]
-    unbroken = ", ".join(item.replace(" ", "\0") for item in items) + closing
-    rows = textwrap.wrap(unbroken, LINE_WIDTH - len(INDENT), break_long_words=False, break_on_hyphens=False)
-    return [opening, *(INDENT + row.replace("\0", " ") for row in rows)]
+    return [opening, *_filled(", ".join(item.replace(" ", "\0") for item in items) + closing, INDENT)]
+
+
+def broken(statement: str, indent: str) -> list[str]:
+    """A statement within the page: broken before a call's arguments, after commas and before loose operators."""
+    if len(indent + statement) <= LINE_WIDTH + len(INDENT):
+        return [indent + statement]
+    call = re.match(r"(return|[\w ]+ =) \w+\((?=[^()]*\);)", statement)
+    opening, rest = ([indent + call[0]], statement[call.end() :]) if call else ([], statement)
+    first, *rows = _filled(re.sub(r"(?<![,=]) (?!([-+?:]|&&|\|\|) )", "\0", rest), indent + INDENT)
+    return [*opening, first if call else first.removeprefix(INDENT), *rows]
+
+
+def _filled(text: str, indent: str) -> list[str]:
+    """A null character stands for a space that must not break."""
+    rows = textwrap.wrap(text, LINE_WIDTH - len(indent), break_long_words=False, break_on_hyphens=False)
+    return [indent + row.replace("\0", " ") for row in rows]
 
 
 def comment(text: str) -> list[str]:
