@@ -14,12 +14,14 @@ from contextlib import ExitStack
 import bpy
 
 from . import layer_panel, recipe_operators, recipe_panel, recipes
+from .shading import export
 
 MODULES = (
     recipes,
     recipe_operators,
     layer_panel,
     recipe_panel,
+    export,
 )
 
 _registered: list[ExitStack] = []
