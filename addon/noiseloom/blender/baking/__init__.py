@@ -1,0 +1,5 @@
+"""Bake maps into images and files."""
+
+from . import images, operators, settings
+
+MODULES = (settings, images, operators)

@@ -1,0 +1,109 @@
+"""Where the pixels of a plane, a volume and a sphere lie."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..compiler.ir import Vector
+from .settings import Area
+from .texels import ZERO, Site
+
+Floats = NDArray[np.float32]
+Indices = NDArray[np.intp]
+Tile = tuple[int, int]  # from the left and from the bottom
+
+
+class Cell(NamedTuple):
+    """One rectangle of pixels: a whole image, a frame of a flipbook or a slice of an atlas."""
+
+    tile: Tile
+    slice: int
+    time: float
+
+
+class Samples(NamedTuple):
+    locate: Callable[[Vector], Site]  # traced, on the inputs side by side
+    inputs: list[Floats]
+
+
+class Domain(Protocol):
+    @property
+    def tiles(self) -> Sequence[Tile]: ...
+
+    def samples(self, cell: Cell, rows: Indices, columns: Indices, needs_axes: bool) -> Samples:
+        """The pixels in these rows, which count from the bottom, and columns."""
+
+
+def per_column(*parts: ArrayLike) -> Floats:
+    return np.stack(np.broadcast_arrays(*parts), axis=-1, dtype=np.float32)[None]
+
+
+def per_row(*parts: ArrayLike) -> Floats:
+    return per_column(*parts).reshape(-1, 1, len(parts))
+
+
+@dataclass(frozen=True)
+class Box:
+    """A plane, or a volume as a stack of planes."""
+
+    area: Area
+    period: tuple[float, ...]
+
+    @property
+    def tiles(self) -> list[Tile]:
+        return [(x, y) for y in range(self.area.tiles_y) for x in range(self.area.tiles_x)]
+
+    def extent(self, axis: int) -> float:
+        return self.area.extent[axis] or self.period[axis] or 1.0
+
+    def steps(self, axis: int) -> int:
+        """From one tile to the next."""
+        return (self.area.width, self.area.height, self.area.slices)[axis] - (self.area.sampling == "corner")
+
+    def spacing(self, axis: int) -> float:
+        return self.extent(axis) / (self.steps(axis) * (self.area.tiles_x, self.area.tiles_y, 1)[axis])
+
+    def positions(self, axis: int, tile: int, indices: ArrayLike) -> NDArray[np.float64]:
+        # Counted across the whole area, so that two tiles compute their shared edge from the same number.
+        index = np.asarray(indices) + tile * self.steps(axis) + 0.5 * (self.area.sampling == "center")
+        return self.area.origin[axis] + index * self.spacing(axis)
+
+    def samples(self, cell: Cell, rows: Indices, columns: Indices, needs_axes: bool) -> Samples:
+        is_volume = self.area.domain == "volume"
+        x, y = self.positions(0, cell.tile[0], columns), self.positions(1, cell.tile[1], rows)
+        z = self.positions(2, 0, cell.slice) if is_volume else self.area.origin[2]
+        spacing = max(map(self.spacing, range(2 + is_volume))) * self.area.fade
+        return Samples(_on_plane, [per_column(x), per_row(y, z, cell.time, spacing)])
+
+
+def _on_plane(inputs: Vector) -> Site:
+    x, y, z, time, spacing = inputs
+    return Site((x, y, z), time, spacing)
+
+
+@dataclass(frozen=True)
+class Sphere:
+    """Laid out as Blender's UV sphere is: -x at the left and right edges, +x in the middle and +z on top."""
+
+    area: Area
+    tiles = ((0, 0),)
+
+    def samples(self, cell: Cell, rows: Indices, columns: Indices, needs_axes: bool) -> Samples:
+        area = self.area
+        longitude = ((columns + 0.5) / area.width - 0.5) * math.tau
+        latitude = ((rows + 0.5) / area.height - 0.5) * math.pi
+        spacing = area.radius * max(math.tau / area.width, math.pi / area.height) * area.fade
+        along_rows = per_row(np.cos(latitude), np.sin(latitude), cell.time, spacing, area.radius, *area.origin)
+        return Samples(_on_sphere, [per_column(np.cos(longitude), np.sin(longitude)), along_rows])
+
+
+def _on_sphere(inputs: Vector) -> Site:
+    cos_east, sin_east, cos_north, sin_north, time, spacing, radius, *center = inputs
+    normal = cos_north * cos_east, cos_north * sin_east, sin_north
+    east, north = (-sin_east, cos_east, ZERO), (-sin_north * cos_east, -sin_north * sin_east, cos_north)
+    p = tuple(middle + x * radius for middle, x in zip(center, normal, strict=True))
+    return Site(p, time, spacing, east, north, normal, 1.0 / radius)

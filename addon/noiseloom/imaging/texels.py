@@ -1,0 +1,217 @@
+"""What each channel of a map holds, in the traced language."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from ..compiler.ir import Function, Operand, Table, Value, Vector, constant
+from ..compiler.language import clamp, define, dot, floor, maximum, mix, power, select, sqrt, to_int, with_gradient
+from ..compiler.tracing import call
+from ..noise.blending import smooth_step
+
+CURVE_POINTS = 1024
+ZERO, ONE = constant(0.0), constant(1.0)
+# Abramowitz and Stegun 4.4.46: acos(x) = sqrt(1 - x) times this polynomial, within 2e-8 on 0..1.
+_ARC_COSINE = (1.570796305, -0.2145988016, 0.0889789874, -0.0501743046, 0.030891881, -0.0170881256, 0.0066700901)
+_ARC_COSINE_LEAD = -0.0012624911
+
+
+class Site(NamedTuple):
+    """Where a pixel lies. The three axes need be neither of unit length nor at right angles."""
+
+    p: Vector
+    time: Value
+    spacing: Value
+    tangent: Vector = (ONE, ZERO, ZERO)  # toward the image's right
+    bitangent: Vector = (ZERO, ONE, ZERO)  # toward its top
+    normal: Vector = (ZERO, ZERO, ONE)
+    bend: Value = ZERO  # 1 / radius, on a sphere
+    covered: Value = ONE  # 0 between UV islands
+
+
+class Dials(NamedTuple):
+    """The numbers that maps read. They are run-time arguments, so that changing one compiles nothing."""
+
+    low: Any
+    span: Any
+    strength: Any
+    green: Any  # 1 for up, -1 for down
+    threshold: Any
+    softness: Any
+    roughness_low: Any
+    roughness_high: Any
+    swirl: Any  # 1 along the contours, 0 downhill
+    flow_scale: Any
+    curvature_scale: Any
+    survey_low: Any  # the values that the `ranks` table spans
+    survey_span: Any
+
+
+class Tables(NamedTuple):
+    dials: Table
+    ramp: Table  # linear colors over the range
+    ranks: Table  # the share of the area below each value
+
+
+class Variant(NamedTuple):
+    """The choices that change the code."""
+
+    is_tangent: bool
+    is_srgb: bool
+
+
+def cross(a: Vector, b: Vector) -> Vector:
+    return tuple(a[(k + 1) % 3] * b[(k + 2) % 3] - a[(k + 2) % 3] * b[(k + 1) % 3] for k in range(3))
+
+
+def scaled(vector: Vector, factor: Operand) -> Vector:
+    return tuple(x * factor for x in vector)
+
+
+def unit(vector: Vector) -> Vector:
+    return scaled(vector, 1.0 / sqrt(maximum(dot(vector, vector), 1e-30)))
+
+
+def in_tangent_space(direction: Vector, site: Site) -> Vector:
+    """The exact inverse of a renderer's normalize(x T + y B + z N), also where the UVs are mirrored."""
+    t, b, n = site.tangent, site.bitangent, site.normal
+    side = select(dot(t, cross(b, n)) < 0.0, -1.0, 1.0)
+    return unit(tuple(dot(direction, cross(*pair)) * side for pair in ((b, n), (n, t), (t, b))))
+
+
+def _curve(table: Table, share: Value) -> Vector:
+    position = clamp(share, 0.0, 1.0) * (CURVE_POINTS - 1.0)
+    below = clamp(floor(position), 0.0, CURVE_POINTS - 2.0)
+    index = to_int(below)
+    return tuple(mix(a, b, position - below) for a, b in zip(table[index], table[index + 1], strict=True))
+
+
+def _srgb(linear: Value) -> Value:
+    return select(linear < 0.0031308, linear * 12.92, power(linear, 1 / 2.4) * 1.055 - 0.055)
+
+
+class Texel:
+    """Each quantity is traced when a channel first asks for it."""
+
+    def __init__(self, field: Function, site: Site, tables: Tables, variant: Variant, needs_slope: bool) -> None:
+        self.field, self.site, self.tables, self.variant = field, site, tables, variant
+        self.dials = Dials(*tables.dials[0])
+        self.up = unit(site.normal)
+        value, gradient = with_gradient(self.at, site.p) if needs_slope else (self.at(site.p), (ZERO,) * 3)
+        self.value, self.covered = value * site.covered, site.covered
+        # The rise per unit of length along the displaced surface, which on a sphere is larger than the base.
+        stretch = maximum(1.0 + self.value * self.dials.strength * site.bend, 1e-6) if site.bend is not ZERO else ONE
+        rise = scaled(gradient, self.dials.strength * site.covered / stretch)
+        self.outward = dot(rise, self.up)
+        self.rise = tuple(x - n * self.outward for x, n in zip(rise, self.up, strict=True))
+        self.height = (self.value - self.dials.low) / self.dials.span
+
+    def at(self, p: Vector) -> Value:
+        return call(self.field, (*p, self.site.time, self.site.spacing))[0]
+
+    @cached_property
+    def axes(self) -> tuple[Vector, Vector]:
+        """Right and up in the image, as unit vectors along the surface."""
+        top = unit(cross(self.up, self.site.tangent))
+        return cross(top, self.up), scaled(top, select(dot(top, self.site.bitangent) < 0.0, -1.0, 1.0))
+
+    @cached_property
+    def steepness(self) -> Value:
+        return sqrt(dot(self.rise, self.rise))
+
+    @cached_property
+    def normal(self) -> Vector:
+        tilted = tuple(n - g for n, g in zip(self.up, self.rise, strict=True))
+        if not self.variant.is_tangent:
+            return tuple(x * 0.5 + 0.5 for x in unit(tilted))
+        x, y, z = in_tangent_space(tilted, self.site)
+        return tuple(c * 0.5 + 0.5 for c in (x, y * self.dials.green, z))
+
+    @cached_property
+    def slope(self) -> Value:
+        """The angle, from 0 for level ground to 1 for a wall."""
+        secant = sqrt(1.0 + dot(self.rise, self.rise))
+        cosine, polynomial = 1.0 / secant, constant(_ARC_COSINE_LEAD)
+        for coefficient in reversed(_ARC_COSINE):
+            polynomial = polynomial * cosine + coefficient
+        # sqrt(1 - cosine), in a form that keeps its digits on gentle slopes.
+        return self.steepness / sqrt(secant * (secant + 1.0)) * polynomial * (2 / math.pi)
+
+    @cached_property
+    def convexity(self) -> Value:
+        """Minus the height's Laplacian along the surface: positive on crests and negative in hollows."""
+
+        def rise_along(p: Vector, axis: Vector, step: Value) -> Value:
+            moved = tuple(x + a * step for x, a in zip(p, axis, strict=True))
+            return self.at(moved)
+
+        def second_derivative(axis: Vector) -> Value:
+            def first(step: Vector) -> Value:
+                return with_gradient(lambda s: rise_along(self.site.p, axis, s[0]), step)[1][0]
+
+            return with_gradient(first, (ZERO,))[1][0]
+
+        flat = second_derivative(self.axes[0]) + second_derivative(self.axes[1])
+        return 2.0 * self.site.bend * self.outward - flat * self.dials.strength * self.site.covered
+
+    @cached_property
+    def curvature(self) -> Value:
+        x = self.convexity / self.dials.curvature_scale
+        return 0.5 + 0.5 * x / sqrt(1.0 + x * x)
+
+    @cached_property
+    def mask(self) -> Value:
+        return smooth_step((self.value - self.dials.threshold) / self.dials.softness + 0.5)
+
+    @cached_property
+    def dissolve(self) -> Value:
+        return _curve(self.tables.ranks, (self.value - self.dials.survey_low) / self.dials.survey_span)[0]
+
+    @cached_property
+    def color(self) -> Vector:
+        linear = _curve(self.tables.ramp, self.height)
+        return tuple(map(_srgb, linear)) if self.variant.is_srgb else linear
+
+    @cached_property
+    def roughness(self) -> Value:
+        return mix(self.dials.roughness_low, self.dials.roughness_high, clamp(self.height, 0.0, 1.0))
+
+    @cached_property
+    def flow(self) -> Vector:
+        x, y = (dot(self.rise, axis) for axis in self.axes)
+        half = 0.5 / maximum(self.dials.flow_scale, self.steepness)
+        across, up = mix(-x, y, self.dials.swirl), mix(-y, -x, self.dials.swirl)
+        return 0.5 + across * half, 0.5 + up * self.dials.green * half
+
+
+def _parts(prefix: str, suffixes: str) -> dict[str, Callable[[Texel], Value]]:
+    def part(index: int) -> Callable[[Texel], Value]:
+        return lambda texel: getattr(texel, prefix)[index]  # type: ignore[no-any-return]
+
+    return {f"{prefix}_{suffix}": part(index) for index, suffix in enumerate(suffixes)}
+
+
+_PARTS = _parts("normal", "xyz") | _parts("flow", "xy") | _parts("color", "rgb")
+_PARTS |= {"black": lambda _: ZERO, "white": lambda _: ONE}
+NEED_SLOPE = frozenset(
+    ("normal_x", "normal_y", "normal_z", "flow_x", "flow_y", "slope", "steepness", "curvature", "convexity")
+)
+
+
+@lru_cache(maxsize=64)
+def pixel_function(
+    field: Function,
+    locate: Callable[[Vector], Site],
+    input_count: int,
+    channels: tuple[str, ...],
+    tables: Tables,
+    variant: Variant,
+) -> Function:
+    """From a domain's inputs to the channels, as one function."""
+
+    def body(inputs: Vector) -> Vector:
+        texel = Texel(field, locate(inputs), tables, variant, not NEED_SLOPE.isdisjoint(channels))
+        return tuple(_PARTS[name](texel) if name in _PARTS else getattr(texel, name) for name in channels)
+
+    return define("pixel", body, inputs=(0.0,) * input_count)[0]
