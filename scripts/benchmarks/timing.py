@@ -1,0 +1,57 @@
+"""Time several ways to do one piece of work in turns, so that a slow spell of the machine hits them all."""
+
+import math
+import time
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+Work = Callable[[], object]
+
+
+class Peer(NamedTuple):
+    name: str
+    work: Work | None  # None if it is absent
+    target: float | None = None  # how many times as fast Noiseloom should be
+
+
+class Case(NamedTuple):
+    name: str
+    work: Work
+    peers: Sequence[Peer]
+
+
+# Takes the command line's options. A generator's set-up lasts while the case that it yielded is timed.
+Group = Callable[[Namespace], Iterable[Case]]
+
+_ROW = "{:<44} {:<28} {:>9} {:>9} {:>7} {:>7} {}"
+
+
+def best_times(works: Sequence[Work], rounds: int) -> list[float]:
+    """In seconds. An untimed first turn does the compiling."""
+    for work in works:
+        work()
+    best = [math.inf] * len(works)
+    for _ in range(rounds):
+        for index, work in enumerate(works):
+            start = time.perf_counter()
+            work()
+            best[index] = min(best[index], time.perf_counter() - start)
+    return best
+
+
+def report(cases: Iterable[Case], rounds: int) -> None:
+    print(_ROW.format("Work", "Against", "Ours, ms", "Theirs", "Ratio", "Target", "").rstrip())
+    for case in cases:
+        times = iter(best_times([case.work, *(peer.work for peer in case.peers if peer.work)], rounds))
+        ours = next(times)
+        for peer in case.peers:
+            figures, verdict = ("absent", ""), ""
+            if peer.work:
+                theirs = next(times)
+                figures = f"{theirs * 1e3:.1f}", f"{theirs / ours:.2f}x"
+                verdict = "missed" if peer.target and theirs / ours < peer.target else ""
+            target = f"{peer.target:g}x" if peer.target else ""
+            print(
+                _ROW.format(case.name, peer.name, f"{ours * 1e3:.1f}", *figures, target, verdict).rstrip(), flush=True
+            )
