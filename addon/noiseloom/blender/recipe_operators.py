@@ -45,7 +45,7 @@ class NOISELOOM_OT_new_recipe(Operator):
     bl_idname = "noiseloom.new_recipe"
     bl_label = "New Recipe"
 
-    preset: StringProperty(name="Preset", description="The preset to start from", default=recipes.DEFAULT_PRESET)
+    preset: StringProperty(name="Preset", description="The preset to start from", default=presets.DEFAULT)
 
     def run(self, context: Any) -> None:
         recipe = presets.load(self.preset)
@@ -70,10 +70,17 @@ class NOISELOOM_OT_import_recipe(Operator, ImportHelper):  # type: ignore[misc]
     bl_label = "Import Recipe"
 
     filter_glob: StringProperty(default="*.json;*.tres", options={"HIDDEN"})
+    dimensions: IntProperty(
+        name="Godot Dimensions",
+        description="For a Godot .tres: 2 matches get_noise_2d, and 3 get_noise_3d",
+        default=2,
+        min=2,
+        max=3,
+    )
 
     def run(self, context: Any) -> None:
         path = chosen_path(self)
-        recipe = Recipe.load(path)
+        recipe = Recipe.load(path, self.dimensions)
         recipes.activate(context.scene, recipe, recipe.name or path.stem)
 
 

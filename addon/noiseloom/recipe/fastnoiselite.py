@@ -17,7 +17,7 @@ DEFAULTS = {
     "weighted_strength": 0.0,
     "ping_pong_strength": 2.0,
 }
-_NAMES = {
+NAMES = {
     "noise_type": {
         "OpenSimplex2": "opensimplex2",
         "OpenSimplex2S": "opensimplex2s",
@@ -44,15 +44,15 @@ def layer(dimensions: int, settings: dict[str, Any]) -> Layer:
                 raise RecipeError(f"'{key}' cannot be set: {_NOT_REPRODUCED}")
             raise RecipeError(f"unknown key '{key}'{hint(key, DEFAULTS)}")
         given = {key: settings.get(key, default) for key, default in DEFAULTS.items()}
-        family, rotation, fractal = (_translated(key, given.pop(key)) for key in _NAMES)
+        family, rotation, fractal = (_translated(key, given.pop(key)) for key in NAMES)
         given["weighted_strength"] = given["weighted_strength"] or None
         kept = given if fractal else {key: given[key] for key in ("seed", "frequency")}
         return Layer(family=family, dimensions=dimensions, rotation_3d=rotation, fractal=fractal or "fbm", **kept)
 
 
 def _translated(key: str, value: Any) -> str:
-    names, word = {name.lower(): ours for name, ours in _NAMES[key].items()}, str(value).lower().replace("_", "")
+    names, word = {name.lower(): ours for name, ours in NAMES[key].items()}, str(value).lower().replace("_", "")
     if word not in names:
         reason = f": {_NOT_REPRODUCED}" if "cellular" in word or "warp" in word else ""
-        raise RecipeError(f"'{key}' must be one of {', '.join(_NAMES[key])}, not {value!r}{reason}")
+        raise RecipeError(f"'{key}' must be one of {', '.join(NAMES[key])}, not {value!r}{reason}")
     return names[word]

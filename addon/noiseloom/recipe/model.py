@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from ..files import replacing
 from ..parameters import Items, Number, Numbers, RecipeError, Record, Text, declare, hint, located, without_repeats
-from . import fastnoiselite, field, placement
+from . import fastnoiselite, field, godot, placement
 from .layer import FAR, Layer
 from .modifiers import MOST_STEPS, Shape
 
@@ -64,11 +64,15 @@ class Recipe(Record):
         return cls(layers=(fastnoiselite.layer(dimensions, settings),))
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
+    def load(cls, path: str | os.PathLike[str], dimensions: int = 2) -> Self:
+        """A JSON recipe, or a Godot .tres as its `get_noise_2d` or, with 3 `dimensions`, its `get_noise_3d`."""
         with located(Path(path).name), Path(path).open("rb") as file:
             content = file.read(LARGEST_FILE + 1)
             if len(content) > LARGEST_FILE:
                 raise RecipeError(f"a recipe file may have at most {LARGEST_FILE // 2**20} MB")
+            if Path(path).suffix.lower() == godot.SUFFIX:
+                name, layer = godot.read(content, dimensions)
+                return cls(name=name, layers=(layer,))
             try:
                 data = json.loads(content, object_pairs_hook=without_repeats)
             except RecipeError:
@@ -81,8 +85,11 @@ class Recipe(Record):
         return {"version": VERSION, **super().to_dict(), "layers": [layer.to_dict() for layer in self.layers]}
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """As JSON, or as Godot's FastNoiseLite if the name ends in .tres."""
+        is_godot = Path(path).suffix.lower() == godot.SUFFIX
+        text = godot.write(self) if is_godot else json.dumps(self.to_dict(), indent=2, ensure_ascii=False) + "\n"
         with replacing(path) as draft:
-            draft.write_text(json.dumps(self.to_dict(), indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+            draft.write_text(text, encoding="utf-8")
 
     def bounds(self) -> tuple[float, float]:
         """A range that the values never leave."""
