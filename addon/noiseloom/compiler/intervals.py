@@ -3,15 +3,17 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache, partial
 from itertools import product
 from operator import add, mul, sub, truediv
 
-from .ir import Function, Value, in_order, node
+from .ir import Function, Settings, Value, in_order, node
 from .ops import Type
 
 Interval = tuple[float, float]
 ANYTHING: Interval = (-math.inf, math.inf)
 _ROUNDING = 2.0**-22  # covers float32 rounding, fused or not
+_SERIES_ERROR = 2e-5  # of exp and log, on a GPU too
 
 
 def _corners(operation: Callable[..., float], slack: float = _ROUNDING) -> Callable[..., Interval]:
@@ -43,6 +45,9 @@ _RULES: dict[str, Callable[..., Interval]] = {
     "mix": _mix,
     "abs": lambda a: (max(a[0], -a[1], 0), max(-a[0], a[1])),
     "select": lambda _, a, b: (min(a[0], b[0]), max(a[1], b[1])),
+    "floor": _corners(lambda a: a // 1, slack=0),
+    "exp": _corners(lambda a: math.exp(a) if a < 700 else math.inf, slack=_SERIES_ERROR),
+    "log": lambda a: ANYTHING if a[0] <= 0 else (math.log(a[0]) - _SERIES_ERROR, math.log(a[1]) + _SERIES_ERROR),
     "to_float": lambda a: a,
     "rounded": lambda a: a,
     "named": lambda a: a,
@@ -50,37 +55,42 @@ _RULES: dict[str, Callable[..., Interval]] = {
 }
 
 
-def bounds(function: Function) -> Interval:
-    """The range of the first result. Its tables must be constant, and its loop counts too."""
-    low, high = _run(function, [ANYTHING] * len(function.parameters))[0]
+def bounds(function: Function, settings: Settings | None = None) -> Interval:
+    """The range of the first result. Its loop counts must be constants or settings."""
+    low, high = _run(function, [ANYTHING] * len(function.parameters), settings)[0]
     return float(low), float(high)
 
 
-def _run(function: Function, args: Sequence[Interval]) -> list[Interval]:
-    # Whatever stands behind a promise is cut off unread.
+def _run(function: Function, args: Sequence[Interval], settings: Settings | None) -> list[Interval]:
+    return _up_to_promises(function).interpret(args, partial(_step, settings))
+
+
+@lru_cache(maxsize=512)
+def _up_to_promises(function: Function) -> Function:
+    """Whatever stands behind a promise is cut off unread."""
     cut: dict[Value, Value] = {}
     for value in function.schedule:
         kept = value.args[1:] if value.op == "within" else value.args
         cut[value] = node(value.op, value.type, [cut[arg] for arg in kept], value.detail)
     results = tuple(cut[result] for result in function.results)
-    return replace(function, results=results, schedule=tuple(in_order(results))).interpret(args, _step)
+    return replace(function, results=results, schedule=tuple(in_order(results)))
 
 
-def _step(value: Value, args: list[Interval]) -> Interval | Sequence[Interval]:
+def _step(settings: Settings | None, value: Value, args: list[Interval]) -> Interval | Sequence[Interval]:
     if value.op == "constant":
         return value.detail, value.detail
     if value.op == "lookup":
-        rows = value.detail.rows()
+        rows = value.detail.rows(settings)
         rows = rows[[int(args[0][0]) % len(rows)]] if args[0][0] == args[0][1] else rows
         return [(column.min().item(), column.max().item()) for column in rows.T]
     if value.op == "call":
-        return _run(value.detail, args)
+        return _run(value.detail, args, settings)
     if value.op in ("loop", "when"):
         carried = len(value.detail.results)
         state, inputs = args[1 : 1 + carried], args[1 + carried :]
         if value.op == "when" or args[0][0] != args[0][1]:
             return [ANYTHING] * carried
         for index in range(int(args[0][0])):
-            state = _run(value.detail, [(index, index), *state, *inputs])
+            state = _run(value.detail, [(index, index), *state, *inputs], settings)
         return state
     return _RULES[value.op](*args) if value.op in _RULES and value.type is Type.FLOAT else ANYTHING

@@ -81,16 +81,16 @@ def hashed_noise(p: Vector, lattice: Lattice, fade: str, height: Callable[[Value
     def column(corner: Sequence[int]) -> Value:
         key = join(keys[side][axis] for axis, side in reversed(list(enumerate(corner))))
         offset = offset_from(tuple(corner), inside)
-        return _through_time(key, offset, p[-1], lattice, fade, height) if lattice.has_time else height(key, offset)
+        return through_time(key, offset, p[-1], lattice, fade, height) if lattice.has_time else height(key, offset)
 
     return interpolate(fade, inside, column)
 
 
 @function
-def _through_time(
+def through_time(
     key: Value, offset: Vector, time: Value, lattice: Lattice, fade: str, height: Callable[[Value, Vector], Value]
 ) -> Value:
-    """One column of cells, blended along the time axis."""
+    """One lattice point of space, blended along the time axis with a phase of its own."""
     (moment,), inside = split((time + signed_integer(key, TIME_PHASE_STREAM) * 2.0**-32,), lattice.origin[-1:])
 
     def end(side: Corner) -> Value:

@@ -38,9 +38,11 @@ class Family:
     limits: Callable[..., tuple[float, float]]
     options: type[Record] = Record
     octaves: Octaves = Octaves.NATIVE
-    # dimensions -> the sides, at frequency 1, of the box in which the lattice repeats: its "cell"
-    cell: Callable[[int], tuple[float, ...]] = lambda dimensions: (1.0,) * dimensions
+    # (axes of space, has time) -> the sides, at frequency 1, of the box in which the lattice repeats: its "cell"
+    cell: Callable[[int, bool], tuple[float, ...]] = lambda space, has_time: (1.0,) * (space + has_time)
     fewest_cells: int = 1  # in a tile that is not flat
+    fewest_moments: int = 1  # cells along time, in a loop that is not still
+    average_slice: float = 0.27  # how far into a cell a slice across z has the average contrast of all slices
     # (p, **options) -> p, turned or skewed once before the octaves of a FASTNOISELITE family
     orient: Callable[..., Vector] = lambda p, **_: p
     credit: str = ""

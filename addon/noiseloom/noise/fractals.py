@@ -23,8 +23,8 @@ class Tuning(NamedTuple):
     ping_pong_strength: Value
     bias: Value
     erosion: Value
-    weighted_strength: Value | None
     relative: Value  # one over the largest absolute weight
+    weighted_strength: Value | None
     mean: Value  # of the signal; an octave fades toward it, so that the overall level stays
 
 
@@ -35,6 +35,16 @@ class Fractal(NamedTuple):
     # (factor, weight x signal, signal, sum so far, tuning) -> next factor
     feedback: Callable[[Value, Value, Value, Value, Tuning], Value] | None = None
     options: tuple[str, ...] = ("weighted_strength",)
+    is_linear: bool = True  # the signal is the noise, plus the bias if that is an option
+    compounds: bool = False  # the factor can grow past 1
+
+
+def _folded(noise: Value, _: Tuning) -> Value:
+    return abs(noise) * 2.0 - 1.0
+
+
+def _creased(noise: Value, _: Tuning) -> Value:
+    return 1.0 - abs(noise) * 2.0
 
 
 def _ping_pong(noise: Value, tuning: Tuning) -> Value:
@@ -48,16 +58,21 @@ def _biased(noise: Value, tuning: Tuning) -> Value:
 
 FRACTALS = {
     "fbm": Fractal("fBm", "Plain sum: clouds and rolling hills"),
-    "billow": Fractal("Billow", "Round tops and sharp valleys", lambda noise, _: abs(noise) * 2.0 - 1.0),
-    "ridged": Fractal("Ridged", "Sharp ridges and round valleys", lambda noise, _: 1.0 - abs(noise) * 2.0),
+    "billow": Fractal("Billow", "Round tops and sharp valleys", _folded, is_linear=False),
+    "ridged": Fractal("Ridged", "Sharp ridges and round valleys", _creased, is_linear=False),
     "ping_pong": Fractal(
-        "Ping-Pong", "Folded into nested bands", _ping_pong, options=("weighted_strength", "ping_pong_strength")
+        "Ping-Pong",
+        "Folded into nested bands",
+        _ping_pong,
+        options=("weighted_strength", "ping_pong_strength"),
+        is_linear=False,
     ),
     "multifractal": Fractal(
         "Multifractal",
         "Octaves multiply: rough in some places, calm in others",
         feedback=lambda factor, term, _signal, _sum, tuning: factor * (1.0 + term * tuning.relative),
         options=(),
+        compounds=True,
     ),
     "hybrid": Fractal(
         "Hybrid Multifractal",
@@ -72,6 +87,7 @@ FRACTALS = {
         _biased,
         lambda _factor, _term, _signal, height, tuning: height * tuning.relative,
         options=("bias",),
+        compounds=True,
     ),
     "eroded": Fractal(
         "Eroded", "Detail fades on steep ground, as if worn away", options=("weighted_strength", "erosion")
@@ -100,15 +116,14 @@ def fractal(kind: str, count: Value, octave: Callable[[Value], Octave], tuning: 
         height = so_far.height + term * factor
         if rule.feedback:
             factor = rule.feedback(factor, term, signal, height, tuning)
-        else:
+        elif tuning.weighted_strength is not None:
             factor *= mix(1.0, clamp(signal * 0.5 + 0.5, 0.0, 1.0), tuning.weighted_strength)
         return _Sum(height, factor, slope)
 
     zero = constant(0.0)
     has_factor = rule.feedback is not None or tuning.weighted_strength is not None
-    return loop(
-        count, add_octave, _Sum(zero, constant(1.0) if has_factor else None, (zero,) * slope_axes), "octave"
-    ).height
+    start = _Sum(zero, constant(1.0) if has_factor else None, (zero,) * slope_axes)
+    return loop(count, add_octave, start, "octave").height
 
 
 def presence(cells_per_sample: Value) -> Value:

@@ -93,6 +93,6 @@ PSRDNOISE = Family(
     limits=lambda _dimensions, **_: (-1.02, 1.02),
     options=FlowOptions,
     octaves=Octaves.TEXTBOOK,
-    cell=_SIDES.__getitem__,
+    cell=lambda space, has_time: _SIDES[space + has_time],
     credit="psrdnoise is by Stefan Gustavson and Ian McEwan (2021).",
 )

@@ -3,15 +3,14 @@
 import math
 
 from ..compiler.ir import Value
-from ..compiler.language import floor, function, maximum, named, power, select, sin, within
+from ..compiler.language import floor, function, maximum, named, power, sin, within
 from .blending import NARROWEST, smooth_step
 
 
 @function
 def signed_power(x: Value, exponent: Value) -> Value:
     """A power that keeps the sign."""
-    size = named("size", power(abs(x), exponent))
-    return select(x < 0.0, -size, size)
+    return power(x, exponent) - power(-x, exponent)  # a negative base counts as zero
 
 
 @function

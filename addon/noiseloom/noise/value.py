@@ -31,4 +31,5 @@ VALUE = Family(
     limits=lambda _dimensions, **_: (-1.0, 1.0),
     options=FadeOptions,
     fewest_cells=2,
+    fewest_moments=2,
 )

@@ -138,6 +138,15 @@ class Layer(FamilyOptions, _Noise):
     def lattice_axes(self) -> int:
         return self.space_axes + self.has_time
 
+    @property
+    def cell(self) -> tuple[float, ...]:
+        return self.noise.cell(self.space_axes, self.has_time)
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """Of one raw octave."""
+        return self.noise.limits(self.lattice_axes, **self.options)
+
     def warp_layers(self) -> list["Layer"]:
         """The noise that pushes along each axis. It moves, turns and evolves with this layer."""
         if self.warp is None:

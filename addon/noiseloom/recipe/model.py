@@ -8,9 +8,9 @@ from typing import Any, Self
 
 from ..files import replacing
 from ..parameters import Items, Number, Numbers, RecipeError, Record, Text, declare, hint, located, without_repeats
-from . import fastnoiselite, field, godot, placement
+from . import fastnoiselite, field, godot, overflow, placement
 from .layer import FAR, Layer
-from .modifiers import MOST_STEPS, Shape
+from .modifiers import MOST_STEPS, Mask, Shape
 
 VERSION = 1
 MOST_LAYERS = 64
@@ -99,14 +99,14 @@ class Recipe(Record):
         """What the period and the loop changed in order to close, a sentence each."""
         notes = []
         for index, layer in self.used_layers():
-            frame, place = self.frame(layer), Layer.place(index, layer.name)
-            notes += [f"{place}: {note}" for note in placement.snapped(layer, frame)]
-            for warp in layer.warp_layers()[:1]:
-                notes += [
-                    f"{place}: warp {n}"
-                    for n in placement.snapped(warp, frame._replace(drift=0 * frame.drift, flow=0.0))
-                ]
-            notes += [f"{place}: {note}" for step in layer.shape for note in step.snapped(self.period)]
+            frame = self.frame(layer)
+            own = [
+                *placement.snapped(layer, frame),
+                *placement.snapped_motion(layer, frame, placement.frame(layer, self.period, 0.0, self.start_time)),
+                *(f"warp {note}" for warp in layer.warp_layers()[:1] for note in placement.snapped(warp, frame)),
+                *(note for step in layer.shape for note in step.snapped(self.period)),
+            ]
+            notes += [f"{Layer.place(index, layer.name)}: {note}" for note in own]
         return notes + [note for step in self.shape for note in step.snapped(self.period)]
 
     def reseeded(self, shift: int) -> Self:
@@ -131,17 +131,32 @@ class Recipe(Record):
     def check(self) -> None:
         if any(0 < length < 1e-6 for length in (*self.period, self.loop)):
             raise RecipeError("'period' and 'loop' must be 0, for off, or at least 1e-06")
+        size = 0.0
         for index, layer in self.used_layers():
             with located(Layer.place(index, layer.name)):
-                frame = self.frame(layer)
-                placement.octave_table(layer, frame)
-                with located("warp"):
-                    for warp in layer.warp_layers()[:1]:
-                        placement.octave_table(warp, frame)
-                for step in layer.shape:
-                    step.band_frequency(self.period)
-                for mask in layer.masks:
-                    if mask.kind == "layer" and not layer.mute:
-                        self.index_of(mask.layer)
-        for step in self.shape:
-            step.band_frequency(self.period)
+                self._check_closes(layer)
+                own_size = overflow.own_size(layer)
+                if not layer.mute:
+                    size = overflow.blended_size(size, own_size, layer)
+                    self._check_masks(layer)
+        self._check_bands(self.shape)
+        overflow.shaped_size(size, self.shape)
+
+    def _check_closes(self, layer: Layer) -> None:
+        frame = self.frame(layer)
+        placement.octave_table(layer, frame)
+        with located("warp"):
+            for warp in layer.warp_layers()[:1]:
+                placement.octave_table(warp, frame)
+        self._check_bands(layer.shape)
+
+    def _check_bands(self, steps: tuple[Shape, ...]) -> None:
+        for index, step in enumerate(steps):
+            with located(Shape.place(index)):
+                step.band_frequency(self.period)
+
+    def _check_masks(self, layer: Layer) -> None:
+        for index, mask in enumerate(layer.masks):
+            if mask.kind == "layer":
+                with located(Mask.place(index)):
+                    self.index_of(mask.layer)

@@ -7,6 +7,7 @@ from typing import Any
 from ..parameters import Choice, Flag, Number, Numbers, RecipeError, Record, Text, declare
 
 MOST_STEPS = 16
+LARGEST_VALUE = 1e15  # of a stack; leaves room in float32 for the gradient of the finest octave
 _SIZES = (-1e6, 1e6)
 
 SHAPE_KEYS = {
@@ -50,7 +51,9 @@ class Shape(Record):
     exponent: float = declare(
         Number("Exponent", "Over 1 widens the plains; under 1 widens the plateaus", 2.0, (0.2, 8))
     )
-    level: float = declare(Number("Level", "The value that becomes one half", 0.0, _SIZES, (-1, 1)))
+    level: float = declare(
+        Number("Level", "The value that becomes one half", 0.0, (-LARGEST_VALUE, LARGEST_VALUE), (-1, 1))
+    )
     coverage: float | None = declare(
         Number(
             "Coverage",
@@ -87,6 +90,10 @@ class Shape(Record):
             raise RecipeError(f"'low' and 'high' must differ for a remap; both are {self.low:g}")
         if self.kind == "clamp" and self.low > self.high:
             raise RecipeError(f"'low' ({self.low:g}) must not be above 'high' ({self.high:g}) for a clamp")
+
+    @property
+    def remap_rate(self) -> float:
+        return (self.to_high - self.to_low) / (self.high - self.low)
 
     def band_frequency(self, period: tuple[float, ...]) -> float:
         """The nearest frequency whose bands close over the period."""

@@ -1,10 +1,11 @@
 """Where a layer's octaves lie, worked out in float64: snapped to tile and loop, and split for far offsets."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..noise.family import Octaves
 from ..parameters import RecipeError
@@ -13,9 +14,11 @@ from .layer import Layer
 Floats = NDArray[np.float64]
 HIGHEST_FREQUENCY = 1e12  # second derivatives stay finite in float32
 MOST_CELLS = 2**28  # in a tile; quarters of them still fit an integer
-# Octave k is shifted by START + k * STEP cells, the R4 low-discrepancy sequence. A slice at 0.27 of a cell has
-# the average contrast of all slices, so a flat image of 3D noise has it too.
-_SHIFT_START, _SHIFT_STEP = np.array([0.37, 0.61, 0.27, 0.27]), 1.1673039782614187 ** -np.arange(1.0, 5.0)
+FEWEST_CELLS_PER_UNIT = 1e-9  # a pattern coarser than this is flat, and has nothing to slide
+RIGHT_ANGLE_TOLERANCE = 1e-4  # radians; 1.5708 is a right angle
+# The steps of the R4 low-discrepancy sequence: powers of the real root of x⁵ = x + 1.
+EVEN_STEPS = 1.1673039782614187 ** -np.arange(1.0, 5.0)
+_FIRST_SHIFT = (0.37, 0.61)  # cells along x and y; away from the lattice's points and lines
 
 
 class Frame(NamedTuple):
@@ -46,18 +49,31 @@ def _rotation(angles: tuple[float, ...]) -> Floats:
             a, b, step = (axis + 1) % 3, (axis + 2) % 3, np.eye(3)
             step[[a, a, b, b], [a, b, a, b]] = math.cos(angle), -math.sin(angle), math.sin(angle), math.cos(angle)
             matrix = step @ matrix
-    # A right angle stays one after a trip through float32.
-    return np.where(np.abs(matrix) < 1e-6, 0.0, matrix)
+    whole = np.rint(matrix)
+    is_square = np.abs(matrix - whole).max(axis=0) < RIGHT_ANGLE_TOLERANCE
+    return np.asarray(np.where(is_square, whole, matrix))
 
 
-def _whole(count: Floats | float, fewest: Floats | int = 1) -> Floats:
+def _whole(count: Floats | float, fewest: ArrayLike = 1) -> Floats:
     return np.asarray(np.sign(count) * np.maximum(np.floor(np.abs(count) + 0.5), fewest))
 
 
 def wanted_frequency(layer: Layer) -> Floats:
     """Of the first octave along each axis, in cells of its lattice, before any snapping."""
     speed = [1.0 if layer.evolve is None else layer.evolve] * layer.has_time
-    return layer.frequency * np.array([*layer.scale[: layer.space_axes], *speed]) / layer.noise.cell(layer.lattice_axes)
+    return np.asarray(layer.frequency * np.array([*layer.scale[: layer.space_axes], *speed]) / layer.cell)
+
+
+def _looping_drift(layer: Layer, drift: Floats, periods: Floats, loop: float) -> tuple[Floats, Floats]:
+    """A sliding pattern comes back only if it repeats along the way. Return the drift and periods that do."""
+    cells, is_tiled = wanted_frequency(layer)[: layer.space_axes], periods > 0
+    drift = drift * (is_tiled | (cells > FEWEST_CELLS_PER_UNIT))
+    lap = np.where(is_tiled, periods, 1 / np.maximum(cells, FEWEST_CELLS_PER_UNIT))
+    wanted = drift * loop / lap
+    # The fastest axis always moves. A slight drift along another must not become a whole lap.
+    moves = (np.abs(wanted) >= 0.5) | (np.abs(drift) == np.abs(drift).max())
+    laps = _whole(wanted * moves, np.where(is_tiled, 1, layer.noise.fewest_cells))
+    return laps * lap / loop, np.where(is_tiled, periods, np.abs(laps) * lap)
 
 
 def frame(layer: Layer, period: tuple[float, ...], loop: float, start_time: float) -> Frame:
@@ -69,12 +85,7 @@ def frame(layer: Layer, period: tuple[float, ...], loop: float, start_time: floa
     turn, periods = turn[:space], repeats[:space].sum(axis=1)
     drift, flow = turn @ layer.drift, layer.flow * ("flow_angle" in layer.options)
     if loop:
-        # A sliding pattern comes back only if it repeats along the way.
-        cells = wanted_frequency(layer)[:space]
-        with np.errstate(divide="ignore", invalid="ignore"):
-            own = np.nan_to_num(_whole(np.abs(drift) * loop * cells, layer.noise.fewest_cells) / cells)
-            periods = np.where(periods > 0, periods, own)
-            drift = np.nan_to_num(_whole(drift * loop / periods) * periods / loop, posinf=0, neginf=0)
+        drift, periods = _looping_drift(layer, drift, periods, loop)
         flow = float(_whole(flow * loop)) / loop
     periods = np.array([*periods, *[loop] * layer.has_time])
     if periods.any() and layer.noise.octaves is Octaves.FASTNOISELITE:
@@ -82,9 +93,8 @@ def frame(layer: Layer, period: tuple[float, ...], loop: float, start_time: floa
         raise RecipeError(f"{layer.family} cannot {job}; set '{key}' to 0, or use perlin, simplex, value or worley")
     time = start_time + layer.offset[3]
     start = np.array([*(turn @ layer.offset[:3] - drift * time), *[time] * layer.has_time])
-    return Frame(
-        turn, drift, start, periods, flow, math.remainder(layer.flow_angle + flow * time % 1 * math.tau, math.tau)
-    )
+    flow_start = math.remainder(layer.flow_angle + flow * time % 1 * math.tau, math.tau)
+    return Frame(turn, drift, start, periods, flow, flow_start)
 
 
 def weights(layer: Layer) -> Floats:
@@ -98,11 +108,6 @@ def fineness(layer: Layer) -> Floats:
     """Each octave's features per unit of length, for fading it out. The first never fades, and gets 0."""
     index = np.arange(math.ceil(layer.octaves))
     return np.asarray(layer.frequency * max(layer.scale[: layer.space_axes]) * layer.lacunarity**index * (index > 0))
-
-
-def spread_points(count: int, extent: Floats | float) -> NDArray[np.float32]:
-    """(1, count, 4) points from 0 to the extent, more even than random ones, for measuring a field."""
-    return np.asarray(np.arange(1, count + 1)[None, :, None] * _SHIFT_STEP % 1 * extent, dtype=np.float32)
 
 
 def _mixed(seed: int) -> int:
@@ -121,7 +126,8 @@ def octave_table(layer: Layer, frame: Frame) -> OctaveTable:
             f"the last octave's frequency, {frequency.max():.3g}, is over {HIGHEST_FREQUENCY:g}; "
             "lower 'octaves', 'lacunarity' or 'frequency'"
         )
-    tiled, cells = frame.period > 0, _whole(frequency * frame.period, family.fewest_cells)
+    fewest = [family.fewest_cells] * layer.space_axes + [family.fewest_moments] * layer.has_time
+    tiled, cells = frame.period > 0, _whole(frequency * frame.period, fewest)
     if cells.max() > MOST_CELLS:
         raise RecipeError(
             f"cannot tile or loop with over {MOST_CELLS} cells; lower 'octaves', 'frequency' or the length"
@@ -133,7 +139,8 @@ def octave_table(layer: Layer, frame: Frame) -> OctaveTable:
     position = frequency * frame.start
     seeds = [_mixed(layer.seed)] * len(index)
     if family.octaves is Octaves.NATIVE:
-        position = position + (_SHIFT_START + index * _SHIFT_STEP)[:, : layer.lattice_axes] % 1
+        position[:, :2] += (_FIRST_SHIFT + index * EVEN_STEPS[:2]) % 1
+        position[:, 2:] += family.average_slice  # so a flat picture has the contrast of the whole volume
         seeds = [_mixed(seed + 0x9E3779B9 * (k + 1)) for k, seed in enumerate(seeds)]
     whole = np.floor(position + 0.5)
     origin = np.mod(whole, np.where(tiled, cells, 2.0**32)).astype(np.int64)
@@ -142,31 +149,40 @@ def octave_table(layer: Layer, frame: Frame) -> OctaveTable:
 
 def _check_original_tiles(layer: Layer, cells: Floats) -> None:
     """A whole number of rows promises the original's tile, which half a cell cannot be."""
-    sides = np.array(layer.noise.cell(layer.lattice_axes))
-    rows = cells * sides
-    if (np.isclose(rows, np.rint(rows)) & (np.rint(rows) % sides != 0)).any():
+    rows = cells * layer.cell
+    if (np.isclose(rows, np.rint(rows)) & (np.rint(rows) % layer.cell != 0)).any():
         raise RecipeError(
             f"{layer.family} cannot tile an odd number of rows in 2D; 'period' times 'frequency' must be even along y"
         )
 
 
 def snapped(layer: Layer, frame: Frame) -> list[str]:
-    """What tiling and looping changed, in words."""
+    """How tiling and looping changed the frequencies, in words."""
     axes = [*"xyz"[: layer.space_axes], *["time"] * layer.has_time]
-    sides = layer.noise.cell(layer.lattice_axes)
-    wanted, got = (
-        wanted_frequency(layer) * layer.lacunarity ** np.arange(math.ceil(layer.octaves))[:, None],
-        octave_table(layer, frame).frequency,
-    )
-    changes = [
-        *zip((f"frequency along {axis}" for axis in axes), wanted[0] * sides, got[0] * sides, strict=True),
-        *zip((f"drift along {axis}" for axis in axes), frame.turn @ layer.drift, frame.drift, strict=False),
-        ("flow", layer.flow if frame.flow else 0.0, frame.flow),
-    ]
-    notes = [
-        f"{what} is {new:.4g}, not {old:.4g}" for what, old, new in changes if not math.isclose(old, new, rel_tol=1e-4)
-    ]
+    got = octave_table(layer, frame).frequency * layer.cell
+    wanted = wanted_frequency(layer) * layer.cell * layer.lacunarity ** np.arange(len(got))[:, None]
+    notes = _changes([f"frequency along {axis}" for axis in axes], wanted[0], got[0])
     moved = np.abs(got[1:] - wanted[1:]) / np.maximum(wanted[1:], 1e-30)
     if moved.size and moved.max() > 1e-4:
         notes.append(f"finer octaves moved by up to {moved.max():.2%}")
     return notes
+
+
+def snapped_motion(layer: Layer, looping: Frame, free: Frame) -> list[str]:
+    """How a loop changed the drift and the flow, in words. `free` is the frame without the loop."""
+    axes = "xyz"[: layer.space_axes]
+    repeats = zip(axes, looping.period, free.period, strict=False)
+    return [
+        *_changes([f"drift along {axis}" for axis in axes], free.drift, looping.drift),
+        *(f"repeats every {new:.4g} along {axis}, so that its drift loops" for axis, new, old in repeats if new != old),
+        *_changes(["flow"], [free.flow], [looping.flow]),
+    ]
+
+
+def _changes(names: list[str], wanted: Iterable[float], got: Iterable[float]) -> list[str]:
+    changes = zip(names, wanted, got, strict=True)
+    return [
+        f"{name} is {new + 0:.4g}, not {old:.4g}"
+        for name, old, new in changes
+        if not math.isclose(old, new, rel_tol=1e-4, abs_tol=1e-12)
+    ]
