@@ -6,7 +6,7 @@ import environment
 
 environment.enter()
 
-from benchmarks import peers, timing
+from benchmarks import meshes, peers, timing
 
 GROUPS: dict[str, timing.Group] = {
     "grids": peers.grids,
@@ -14,6 +14,8 @@ GROUPS: dict[str, timing.Group] = {
     "compatible": peers.compatible,
     "threads": peers.threads,
     "numpy": peers.numpy_backend,
+    "meshes": meshes.updates,
+    "large-meshes": meshes.scaling,
 }
 
 

@@ -13,8 +13,6 @@ from ..recipe.modifiers import Mask, Shape
 from . import properties
 from .properties import props
 
-DEFAULT_PRESET = "mountains"
-
 
 def is_recipe(_owner: Any, texture: Any) -> bool:
     return bool(texture.noiseloom.version)
@@ -42,7 +40,7 @@ def activate(scene: Any, recipe: Recipe, name: str) -> Any:
 
 def active(scene: Any) -> Any:
     """The scene's recipe datablock. A first one is made from the default preset."""
-    return scene.noiseloom_recipe or activate(scene, presets.load(DEFAULT_PRESET), DEFAULT_PRESET.title())
+    return scene.noiseloom_recipe or activate(scene, presets.load(presets.DEFAULT), presets.DEFAULT.title())
 
 
 def read(texture: Any, depsgraph: Any = None) -> Recipe:

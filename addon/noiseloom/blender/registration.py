@@ -13,7 +13,7 @@ from contextlib import ExitStack
 
 import bpy
 
-from . import baking, layer_panel, recipe_operators, recipe_panel, recipes
+from . import baking, displacing, layer_panel, recipe_operators, recipe_panel, recipes
 from .shading import export
 
 MODULES = (
@@ -21,6 +21,7 @@ MODULES = (
     recipe_operators,
     layer_panel,
     recipe_panel,
+    *displacing.MODULES,
     *baking.MODULES,
     export,
 )

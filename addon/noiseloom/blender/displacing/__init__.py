@@ -1,0 +1,5 @@
+"""Displacement in Blender: attributes written by the add-on, and a modifier that applies them without it."""
+
+from . import add_menu, operators, panel, refresh, settings
+
+MODULES = (settings, refresh, operators, add_menu, panel)

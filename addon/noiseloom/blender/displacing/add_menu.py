@@ -1,0 +1,169 @@
+"""Add a terrain, a planet or a rock, ready to render and still live."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import BoolProperty, FloatProperty, IntProperty
+
+from ... import presets
+from ...recipe.model import Recipe
+from ...sampling import sample
+from .. import recipes
+from ..base_operator import Operator
+from ..panel_parts import fields
+from . import materials, mesh_data
+from .operators import attach
+
+MOST_VERTICES = 20_000_000  # in all the objects of one call
+_GAP = 1.25  # from one object to the next, in sizes
+
+
+class AddOperator(Operator):
+    """The presets suit an object 2 units across; other sizes scale the noise along."""
+
+    preset: str
+    relief: float  # the strength, as a share of the size
+    look: materials.Look
+    keys: tuple[str, ...]
+
+    size: FloatProperty(name="Size", description="Width of each object", default=2, min=1e-3, max=1e5, unit="LENGTH")
+    seed: IntProperty(name="Seed", description="Each seed gives another shape", min=-(10**9), max=10**9)
+    count: IntProperty(
+        name="Count", description="Add several, side by side, with seeds in a row", default=1, min=1, max=100
+    )
+    sea_level: FloatProperty(
+        name="Sea Level", description="Land under this value of the noise is flooded", soft_min=-1, soft_max=1
+    )
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        return None if context.mode == "OBJECT" else "Switch to Object Mode first"
+
+    def vertex_count(self) -> int:
+        raise NotImplementedError
+
+    def add_mesh(self) -> None:
+        raise NotImplementedError
+
+    def draw(self, _context: Any) -> None:
+        layout: Any = self.layout
+        layout.use_property_split = True
+        fields(layout, self, self.keys)
+
+    def run(self, context: Any) -> None:
+        if (total := self.vertex_count() * self.count) > MOST_VERTICES:
+            raise ValueError(
+                f"That would be {total:,} vertices, and the limit is {MOST_VERTICES:,}; lower the resolution"
+            )
+        base, has_sea = _scaled(presets.load(self.preset), self.size / 2), getattr(self, "use_sea_level", False)
+        options = {"strength": self.relief * self.size, "mid_level": self.sea_level * has_sea}
+        options |= {"side": "OUTWARD"} if has_sea else {}
+        self.add_mesh()
+        first = context.active_object
+        objects = [first, *(_copy(first, context) for _ in range(1, self.count))]
+        positions = mesh_data.read(first.data, "position")
+        values = sample(base.reseeded(self.seed), positions[:: len(positions) // 2000 + 1], backend="numpy")
+        low, high = (np.quantile(values, (0.01, 0.999)) - options["mid_level"]) * options["strength"]
+        heights = (0.0, max(high, 0.1 * options["strength"])) if has_sea else (low, high)
+        material = materials.create(self.bl_label, self.look, heights, has_sea)
+        for number, obj in enumerate(objects):
+            row, column = divmod(number, math.ceil(math.sqrt(self.count)))
+            obj.location.x += column * self.size * _GAP
+            obj.location.y += row * self.size * _GAP
+            obj.name = obj.data.name = self.bl_label
+            obj.data.materials.append(material)
+            obj.data.shade_smooth()
+            attach(obj, recipes.create(base.reseeded(self.seed + number), obj.name), **options)
+        context.scene.noiseloom_recipe = first.noiseloom.recipe
+
+
+def _copy(obj: Any, context: Any) -> Any:
+    twin = obj.copy()
+    twin.data = obj.data.copy()
+    context.collection.objects.link(twin)
+    twin.select_set(True)
+    return twin
+
+
+def _scaled(recipe: Recipe, factor: float) -> Recipe:
+    layers = []
+    for layer in recipe.layers:
+        warp = layer.warp and replace(
+            layer.warp, frequency=layer.warp.frequency / factor, strength=layer.warp.strength * factor
+        )
+        masks = [replace(m, low=m.low / factor, high=m.high / factor) if m.kind == "slope" else m for m in layer.masks]
+        layers.append(replace(layer, frequency=layer.frequency / factor, warp=warp, masks=tuple(masks)))
+    return replace(recipe, layers=tuple(layers))
+
+
+class SphereOperator(AddOperator):
+    resolution: IntProperty(
+        name="Resolution", description="Subdivisions; each makes four times the vertices", default=8, min=1, max=10
+    )
+
+    def vertex_count(self) -> int:
+        return int(10 * 4 ** (self.resolution - 1) + 2)
+
+    def add_mesh(self) -> None:
+        bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=self.resolution, radius=self.size / 2)
+
+
+class NOISELOOM_OT_add_terrain(AddOperator):
+    """Add a mountain landscape with a material"""
+
+    bl_idname = "noiseloom.add_terrain"
+    bl_label = "Terrain"
+    preset, relief, look = "mountains", 0.11, materials.LAND
+    keys = ("size", "resolution", "seed", "count", "sea_level")
+
+    resolution: IntProperty(
+        name="Resolution", description="Faces along each side", default=384, min=2, soft_max=1024, max=4096
+    )
+    use_sea_level: BoolProperty(name="Sea", description="Flood the low ground")
+
+    def vertex_count(self) -> int:
+        return int((self.resolution + 1) ** 2)
+
+    def add_mesh(self) -> None:
+        bpy.ops.mesh.primitive_grid_add(x_subdivisions=self.resolution, y_subdivisions=self.resolution, size=self.size)
+
+
+class NOISELOOM_OT_add_planet(SphereOperator):
+    """Add a planet with continents, a sea and a material"""
+
+    bl_idname = "noiseloom.add_planet"
+    bl_label = "Planet"
+    preset, relief, look = "planet", 0.03, materials.LAND
+    keys = ("size", "resolution", "seed", "count", "sea_level")
+
+    use_sea_level: BoolProperty(name="Sea", description="Flood the low ground", default=True)
+
+
+class NOISELOOM_OT_add_rock(SphereOperator):
+    """Add a boulder with a material"""
+
+    bl_idname = "noiseloom.add_rock"
+    bl_label = "Rock"
+    preset, relief, look = "rock", 0.15, materials.STONE
+    keys = ("size", "resolution", "seed", "count")
+
+
+class NOISELOOM_MT_add(bpy.types.Menu):
+    bl_label = "Noiseloom"
+
+    def draw(self, _context: Any) -> None:
+        layout: Any = self.layout
+        for name, icon in (("terrain", "RNDCURVE"), ("planet", "WORLD"), ("rock", "MESH_ICOSPHERE")):
+            layout.operator(f"noiseloom.add_{name}", icon=icon)
+
+
+def _draw_in_mesh_menu(menu: Any, _context: Any) -> None:
+    menu.layout.separator()
+    menu.layout.menu("NOISELOOM_MT_add", icon="FORCE_TURBULENCE")
+
+
+CLASSES = (NOISELOOM_OT_add_terrain, NOISELOOM_OT_add_planet, NOISELOOM_OT_add_rock, NOISELOOM_MT_add)
+MENUS = ((bpy.types.VIEW3D_MT_mesh_add, _draw_in_mesh_menu),)

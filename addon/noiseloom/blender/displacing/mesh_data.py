@@ -1,0 +1,130 @@
+"""Read and write meshes as arrays. Attributes are a hundred times faster than `vertices` and `loops`."""
+
+import zlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...geometry.mesh import Floats, Indices, Mesh
+
+# data type -> the field of its items, their width and their element
+_LAYOUTS: dict[str, tuple[str, int, Any]] = {
+    "FLOAT": ("value", 1, np.float32),
+    "INT": ("value", 1, np.int32),
+    "INT8": ("value", 1, np.int32),
+    "BOOLEAN": ("value", 1, np.bool_),
+    "INT32_2D": ("value", 2, np.int32),
+    "INT16_2D": ("value", 2, np.int32),
+    "FLOAT2": ("vector", 2, np.float32),
+    "FLOAT_VECTOR": ("vector", 3, np.float32),
+    "FLOAT_COLOR": ("color", 4, np.float32),
+    "BYTE_COLOR": ("color", 4, np.float32),
+}
+_SHAPE = ("position", ".edge_verts", ".corner_vert", "sharp_face", "sharp_edge", "custom_normal")
+
+
+def _items(collection: Any, field: str, width: int, element: Any) -> NDArray[Any]:
+    array = np.empty((len(collection), width), element)
+    collection.foreach_get(field, array.ravel())
+    return array
+
+
+def read(mesh: Any, name: str, missing: tuple[int, int, Any] = (0, 1, np.int32)) -> NDArray[Any]:
+    """An attribute as (count, width). `missing` gives the count, width and element of the zeros that stand in."""
+    attribute = mesh.attributes.get(name)
+    return _items(attribute.data, *_LAYOUTS[attribute.data_type]) if attribute else np.zeros(missing[:2], missing[2])
+
+
+def _planes(array: NDArray[Any]) -> Floats:
+    return np.ascontiguousarray(array.T, dtype=np.float32)
+
+
+def _normals(collection: Any) -> Floats:
+    return _planes(_items(collection, *_LAYOUTS["FLOAT_VECTOR"]))
+
+
+def _face_starts(mesh: Any) -> Indices:
+    return np.append(_items(mesh.polygons, "loop_start", 1, np.int32), np.int32(len(mesh.loops)))
+
+
+def arrays(mesh: Any) -> Mesh:
+    return Mesh(
+        positions=_planes(read(mesh, "position")),
+        normals=_normals(mesh.vertex_normals),
+        edges=read(mesh, ".edge_verts", (0, 2, np.int32)),
+        corner_vertices=read(mesh, ".corner_vert")[:, 0],
+        corner_edges=read(mesh, ".corner_edge")[:, 0],
+        face_starts=_face_starts(mesh),
+        face_normals=_normals(mesh.polygon_normals),
+        flat_faces=read(mesh, "sharp_face", (len(mesh.polygons), 1, np.bool_))[:, 0],
+        sharp_edges=read(mesh, "sharp_edge", (len(mesh.edges), 1, np.bool_))[:, 0],
+        custom_normals=_normals(mesh.corner_normals) if mesh.has_custom_normals else None,
+    )
+
+
+def fingerprint(mesh: Any, *others: NDArray[Any] | None) -> int:
+    """Changes when the mesh's shape, its shading or one of the other arrays does."""
+    checksum = len(mesh.polygons)
+    for name in _SHAPE:
+        checksum = zlib.crc32(read(mesh, name).data, checksum)
+    for array in others:
+        checksum = zlib.crc32(b"-" if array is None else array.data, checksum)
+    return checksum
+
+
+def all_attributes(mesh: Any) -> list[NDArray[Any]]:
+    """The user's own, such as creases and UV maps: what modifiers may read or pass on."""
+    names = sorted(
+        a.name for a in mesh.attributes if a.data_type in _LAYOUTS and not a.name.startswith((".", "noiseloom_"))
+    )
+    return [read(mesh, name) for name in names if name not in _SHAPE]
+
+
+def uv_map(mesh: Any, name: str) -> Floats:
+    layer = mesh.uv_layers.get(name) if name else next((layer for layer in mesh.uv_layers if layer.active_render), None)
+    if layer is None:
+        raise ValueError(f"it has no UV map named {name!r}" if name else "it has no UV map to take coordinates from")
+    return _planes(read(mesh, layer.name))
+
+
+def weights(mesh: Any, name: str, group: Any) -> Floats:
+    """A vertex group, or else an attribute of any domain, as (1, vertices). Colors count by their mean."""
+    values = np.zeros(len(mesh.vertices), np.float32)
+    if group:
+        index = group.index
+        for number, vertex in enumerate(mesh.vertices):
+            for entry in vertex.groups:
+                if entry.group == index:
+                    values[number] = entry.weight
+        return values[None]
+    attribute = mesh.attributes.get(name)
+    if attribute is None or attribute.data_type not in _LAYOUTS or name.startswith("noiseloom_"):
+        raise ValueError(f"it has no vertex group or numeric attribute named {name!r} to use as a mask")
+    values = np.nan_to_num(read(mesh, name)[:, :3].mean(axis=1, dtype=np.float32))
+    if attribute.domain != "POINT":
+        vertices = read(mesh, ".edge_verts" if attribute.domain == "EDGE" else ".corner_vert").ravel()
+        values = values.repeat({"EDGE": 2, "CORNER": 1, "FACE": np.diff(_face_starts(mesh))}[attribute.domain])
+        totals, counts = (np.bincount(vertices, addends, len(mesh.vertices)) for addends in (values, None))
+        values = totals / np.maximum(counts, 1)
+    return values.astype(np.float32)[None]
+
+
+def write(mesh: Any, name: str, values: NDArray[Any], domain: str = "POINT") -> None:
+    """`values` is (count, 1 or 3) floats or (count,) integers."""
+    kind = "INT" if values.ndim == 1 else "FLOAT" if values.shape[1] == 1 else "FLOAT_VECTOR"
+    attribute = mesh.attributes.get(name)
+    if attribute and (attribute.data_type, attribute.domain) != (kind, domain):
+        remove(mesh, [name])
+        attribute = None
+    if attribute is None:
+        active = mesh.attributes.active_index
+        mesh.attributes.new(name, kind, domain)
+        mesh.attributes.active_index = active
+    mesh.attributes[name].data.foreach_set(_LAYOUTS[kind][0], values.ravel())
+
+
+def remove(mesh: Any, names: list[str]) -> None:
+    for name in names:
+        if name in mesh.attributes:
+            mesh.attributes.remove(mesh.attributes[name])

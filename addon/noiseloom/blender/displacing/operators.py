@@ -1,0 +1,198 @@
+"""Operators that add, remove, apply and bake a displacement."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+from bpy.props import IntProperty
+
+from .. import recipes
+from ..base_operator import Operator
+from . import animation, applying, carriers, node_groups, refresh, results, settings, stack
+
+_OPTIONS = settings.options(update=None)
+
+
+@contextmanager
+def _naming(obj: Any) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{obj.name}: {error}") from None
+
+
+def _selected_meshes(context: Any) -> list[Any]:
+    return [obj for obj in context.selected_objects if obj.type == "MESH"]
+
+
+def attach(obj: Any, texture: Any, **options: Any) -> None:
+    """Set the object up. The next evaluation displaces it."""
+    for key, value in {"recipe": texture, **options}.items():
+        if getattr(obj.noiseloom, key) != value:  # any assignment makes Blender run the modifiers again
+            setattr(obj.noiseloom, key, value)
+    animation.free(stack.find(obj) or stack.add(obj))
+
+
+def detach(obj: Any) -> None:
+    modifier = stack.find(obj)
+    carriers.replace(modifier, {})
+    stack.keep_follower(obj, is_wanted=False)
+    obj.modifiers.remove(modifier)
+    obj.property_unset("noiseloom")
+    if not any(other.data == obj.data and stack.find(other) for other in bpy.data.objects if other.modifiers):
+        results.clear(obj.data)
+    bpy.data.batch_remove([tree for tree in bpy.data.node_groups if node_groups.ROLE in tree and not tree.users])
+
+
+class MeshOperator(Operator):
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        if context.mode != "OBJECT":
+            return "Switch to Object Mode first; the displacement shows again when Edit Mode ends"
+        if not context.selected_objects:
+            return "Nothing is selected; select a mesh"
+        if not _selected_meshes(context):
+            return f"{context.selected_objects[0].name} is not a mesh; select a mesh, or convert it to one"
+        linked = [obj.name for obj in _selected_meshes(context) if not obj.is_editable]
+        return f"{linked[0]} is linked from another file; make the object local first" if linked else None
+
+
+class DisplacedOperator(MeshOperator):
+    """Acts on the selected meshes that are displaced."""
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        return super().obstacle(context) or (None if cls.objects(context) else "No selected mesh is displaced")
+
+    @staticmethod
+    def objects(context: Any) -> list[Any]:
+        return list(filter(stack.find, _selected_meshes(context)))
+
+
+class NOISELOOM_OT_displace(MeshOperator):
+    """Displace the selected meshes by the active recipe, keeping their rest shape"""
+
+    bl_idname = "noiseloom.displace"
+    bl_label = "Displace"
+    __annotations__ = dict(_OPTIONS)
+
+    def invoke(self, context: Any, _event: Any) -> set[Any]:
+        # From the panel, an object that is already displaced keeps its settings, and no other object's carry over.
+        obj = context.active_object
+        for key in _OPTIONS:
+            if obj and stack.find(obj) and not self.properties.is_property_set(key, ghost=False):
+                setattr(self, key, getattr(obj.noiseloom, key))
+            elif not self.properties.is_property_set(key, ghost=False):
+                self.properties.property_unset(key)
+        return self.execute(context)
+
+    def draw(self, _context: Any) -> None:
+        layout: Any = self.layout
+        layout.use_property_split = True
+        for key in ("strength", "mid_level", "direction", "side"):
+            layout.prop(self, key)
+
+    def run(self, context: Any) -> None:
+        objects, options = _selected_meshes(context), {key: getattr(self, key) for key in _OPTIONS}
+        if context.scene.noiseloom_recipe:
+            recipes.read(context.scene.noiseloom_recipe)
+        for obj in objects:
+            with _naming(obj):
+                self.check_object(obj)
+        texture = recipes.active(context.scene)
+        for obj in objects:
+            attach(obj, texture, **options)
+        context.view_layer.update()
+        for obj in objects:
+            if problem := refresh.problem(obj):
+                self.report({"WARNING"}, f"{obj.name}: {problem}")
+
+    def check_object(self, obj: Any) -> None:
+        if getattr(self, "space") == "OBJECT" and obj.noiseloom.space_object is None:  # noqa: B009
+            raise ValueError("choose the object that gives it coordinates (noiseloom.space_object)")
+        is_known = stack.find(obj) and all(
+            getattr(obj.noiseloom, key) == getattr(self, key) for key in ("mask", "space", "uv_map")
+        )
+        if not is_known and not stack.neighbours(obj).builders:  # which may supply what the mesh lacks
+            settings.check_vertices(obj.data)
+            settings.mask_and_uvs(obj, obj.data, self)
+
+
+class NOISELOOM_OT_remove_displacement(DisplacedOperator):
+    """Give the selected meshes their rest shape back"""
+
+    bl_idname = "noiseloom.remove_displacement"
+    bl_label = "Remove"
+
+    def run(self, context: Any) -> None:
+        for obj in self.objects(context):
+            detach(obj)
+
+
+class NOISELOOM_OT_apply_displacement(DisplacedOperator):
+    """Make the displacement and its normals part of the mesh, along with the modifiers that build that mesh"""
+
+    bl_idname = "noiseloom.apply_displacement"
+    bl_label = "Apply"
+
+    def run(self, context: Any) -> None:
+        depsgraph, plans = context.evaluated_depsgraph_get(), []
+        for obj in self.objects(context):
+            with _naming(obj):
+                plans.append(applying.plan(obj, context.scene, depsgraph))
+        for plan in plans:
+            detach(plan.obj)
+            applying.carry_out(plan)
+
+
+class NOISELOOM_OT_bake_animation(DisplacedOperator):
+    """Store the displacement of every frame in the file, so that it plays without the add-on"""
+
+    bl_idname = "noiseloom.bake_animation"
+    bl_label = "Bake Animation"
+
+    frame_start: IntProperty(name="Start", description="The first frame; by default the scene's", options={"SKIP_SAVE"})
+    frame_end: IntProperty(name="End", description="The last frame; by default the scene's", options={"SKIP_SAVE"})
+
+    def run(self, context: Any) -> None:
+        for key in ("frame_start", "frame_end"):
+            if not self.properties.is_property_set(key):
+                setattr(self, key, getattr(context.scene, key))
+        animation.bake(self.objects(context), context, range(self.frame_start, self.frame_end + 1))
+
+
+class NOISELOOM_OT_free_animation(DisplacedOperator):
+    """Discard the baked frames, and follow the recipe again"""
+
+    bl_idname = "noiseloom.free_animation"
+    bl_label = "Free Bake"
+
+    def run(self, context: Any) -> None:
+        for obj in self.objects(context):
+            animation.free(stack.find(obj))
+
+
+class NOISELOOM_OT_edit_object_recipe(Operator):
+    """Make this object's recipe the active one"""
+
+    bl_idname = "noiseloom.edit_object_recipe"
+    bl_label = "Edit This Recipe"
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        obj = context.active_object
+        return None if obj and stack.find(obj) and obj.noiseloom.recipe else "The active object has no recipe"
+
+    def run(self, context: Any) -> None:
+        context.scene.noiseloom_recipe = context.active_object.noiseloom.recipe
+
+
+CLASSES = (
+    NOISELOOM_OT_displace,
+    NOISELOOM_OT_remove_displacement,
+    NOISELOOM_OT_apply_displacement,
+    NOISELOOM_OT_bake_animation,
+    NOISELOOM_OT_free_animation,
+    NOISELOOM_OT_edit_object_recipe,
+)

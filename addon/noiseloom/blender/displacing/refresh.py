@@ -1,0 +1,180 @@
+"""Bring displaced objects up to date, redoing only what a change touched."""
+
+import sys
+import threading
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+
+from ...geometry.displacement import Result, displace
+from ...geometry.surface import Surface
+from .. import live, recipes
+from . import carriers, mesh_data, node_groups, results, settings, stack
+
+
+@dataclass
+class _Memory:
+    """What is known of one object. It holds no Blender data, which undo would invalidate."""
+
+    moment: tuple[float, ...] | None = None  # the frame and its rate when it was last brought up to date
+    outline: object = None  # what `source` was computed for
+    source: str = ""  # a checksum of everything that its surface depends on
+    surfaces: dict[tuple[int, str], tuple[Surface, Result]] = field(default_factory=dict)  # by mesh and source
+    problem: str = ""
+
+
+_memories: dict[int, _Memory] = {}
+
+
+def problem(obj: Any) -> str:
+    """Why the object's displacement is not up to date, if it is not."""
+    return _memories.get(obj.session_uid, _Memory()).problem
+
+
+def holders(obj: Any) -> list[Any]:
+    """The meshes that hold the object's attributes, the viewport's first."""
+    return [carrier.data for carrier in carriers.of(stack.find(obj))] or [obj.data]
+
+
+def _displaced_objects() -> list[Any]:
+    if not any(node_groups.ROLE in tree for tree in bpy.data.node_groups):
+        return []
+    return [
+        obj
+        for obj in bpy.data.objects
+        if any(map(stack.role, obj.modifiers)) and obj.type == "MESH" and obj.is_editable
+    ]
+
+
+def follow(scene: Any, depsgraph: Any) -> None:
+    objects = _displaced_objects()
+    for uid in _memories.keys() - {obj.session_uid for obj in objects}:
+        del _memories[uid]
+    if not objects:
+        return
+    updates = {update.id.original.session_uid: update.is_updated_geometry for update in depsgraph.updates}
+    moment = (scene.frame_current_final, scene.render.fps, scene.render.fps_base, depsgraph.mode == "RENDER")
+    for obj in objects:
+        memory = _memories.setdefault(obj.session_uid, _Memory())
+        if updates.get(obj.data.session_uid):
+            memory.outline = None
+        if obj.data.is_editmode or not obj.evaluated_get(depsgraph).is_evaluated:
+            memory.moment = memory.outline = None
+            if obj.hide_viewport and not obj.hide_render and obj.name in scene.objects:
+                live.protect_renders(scene)  # only a render will update it
+            continue
+        inputs = (obj, obj.data, obj.noiseloom.recipe, obj.noiseloom.space_object)
+        if memory.moment != moment or any(block and block.session_uid in updates for block in inputs):
+            memory.moment = moment
+            _try_refresh(obj, scene, depsgraph, was_rebuilt=bool(updates.get(obj.session_uid)))
+
+
+def _try_refresh(obj: Any, scene: Any, depsgraph: Any, was_rebuilt: bool = False) -> None:
+    """A handler has nobody to raise to: the last result stays, and the panel and the console say why."""
+    before = problem(obj)
+    try:
+        refresh(obj, scene, depsgraph, was_rebuilt)
+    except ValueError as error:
+        _memories[obj.session_uid].problem = str(error)
+        if str(error) != before:
+            print(f"Noiseloom cannot update {obj.name}: {error}", file=sys.stderr)
+
+
+def refresh(obj: Any, scene: Any, depsgraph: Any, was_rebuilt: bool = False, needs_carrier: bool = False) -> None:
+    """`was_rebuilt` says that Blender has just run the object's modifiers."""
+    memory, modifier = _memories.setdefault(obj.session_uid, _Memory()), stack.find(obj)
+    if modifier is None:  # the user removed or applied it
+        stack.keep_follower(obj, is_wanted=False)
+        return
+    neighbours = stack.neighbours(obj)
+    carriers.leave_scenes(modifier)
+    if not stack.get_input(modifier, "Baked"):
+        job = settings.job(obj, scene, depsgraph)
+        if _may_change_between_frames(obj, job):
+            live.protect_renders(scene)
+        source = _source(obj, neighbours.builders, depsgraph, memory)
+        if not (needs_carrier or carriers.is_needed(obj, neighbours.builders)):
+            carriers.replace(modifier, {})
+        elif threading.current_thread() is threading.main_thread():  # a render's thread must not add datablocks
+            is_unknown = was_rebuilt and depsgraph.mode == "VIEWPORT" and carriers.depends_on_more(neighbours.builders)
+            if is_unknown or not carriers.are_current(modifier, source):
+                carriers.rebuild(obj, neighbours.builders, scene.frame_current, source)
+                if obj.data.users - obj.data.use_fake_user == 1:
+                    results.clear(obj.data)
+        _compute(obj, job, source, neighbours.is_posed, memory)
+    shading = {"Corner Normals": results.has_corner_normals(holders(obj)[0])}
+    is_followed = neighbours.is_followed and obj.noiseloom.use_normals
+    flags = {"Posed": neighbours.is_posed, "Followed": is_followed, "Normals": obj.noiseloom.use_normals}
+    stack.set_inputs(modifier, shading | flags)
+    if follower := stack.keep_follower(obj, is_followed):
+        stack.set_inputs(follower, shading)
+        for switch in ("show_viewport", "show_render"):
+            if getattr(follower, switch) != getattr(modifier, switch):
+                setattr(follower, switch, getattr(modifier, switch))
+    memory.problem = ""
+
+
+def _may_change_between_frames(obj: Any, job: settings.Job) -> bool:
+    is_animated = obj.animation_data or obj.noiseloom.recipe.animation_data
+    return bool(is_animated or job.to_noise is not None or recipes.moves(job.recipe))
+
+
+def _source(obj: Any, builders: list[Any], depsgraph: Any, memory: _Memory) -> str:
+    chosen, mesh, evaluated = obj.noiseloom, obj.data, obj.evaluated_get(depsgraph).modifiers
+    building = carriers.settings_checksum([evaluated.get(modifier.name, modifier) for modifier in builders])
+    reading = (chosen.mask, chosen.invert_mask, chosen.space == "UV" and chosen.uv_map, building)
+    outline = (mesh.session_uid, len(mesh.vertices), obj.vertex_groups.keys(), reading)
+    if memory.outline != outline:
+        if builders:
+            names = [chosen.mask, *(getattr(modifier, "vertex_group", "") for modifier in builders)]
+            groups = [obj.vertex_groups[name] for name in names if name in obj.vertex_groups]
+            others = [*mesh_data.all_attributes(mesh), *(mesh_data.weights(mesh, g.name, g) for g in groups)]
+        else:
+            others = [array for array in settings.mask_and_uvs(obj, mesh) if array is not None]
+        memory.outline, memory.source = outline, repr((mesh_data.fingerprint(mesh, *others), reading))
+    return memory.source
+
+
+def _compute(obj: Any, job: settings.Job, source: str, is_posed: bool, memory: _Memory) -> None:
+    stamp = results.stamp(job, source, is_posed)
+    meshes = {(mesh.session_uid, source): mesh for mesh in holders(obj)}
+    memory.surfaces = {key: kept for key, kept in memory.surfaces.items() if key in meshes}
+    for key, mesh in meshes.items():
+        if results.is_current(mesh, stamp):
+            continue
+        if key not in memory.surfaces:
+            surface = settings.survey(obj, mesh)
+            # Reusing the result's arrays saves the system from mapping fresh memory on every slider step.
+            memory.surfaces[key] = surface, Result.empty(surface.normals.shape[1])
+        surface, out = memory.surfaces[key]
+        results.store(mesh, surface, job, displace(surface, *job, out=out), stamp, is_posed)
+
+
+def _before_saving(*_: Any) -> None:
+    """The file must render without the add-on, hidden objects and other scenes included."""
+    if objects := _displaced_objects():
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        with live.paused():
+            for obj in objects:
+                if obj.users_scene and not obj.data.is_editmode:
+                    is_here = bpy.context.scene in obj.users_scene
+                    _try_refresh(obj, bpy.context.scene if is_here else obj.users_scene[0], depsgraph)
+
+
+def _after_undo(*_: Any) -> None:
+    for memory in _memories.values():
+        memory.moment = memory.outline = None
+
+
+def stop(*_: Any) -> None:
+    _memories.clear()
+
+
+HANDLERS = (
+    *live.handlers(follow),
+    ("save_pre", _before_saving),
+    ("undo_post", _after_undo),
+    ("redo_post", _after_undo),
+    ("load_pre", stop),
+)

@@ -1,0 +1,85 @@
+"""Our modifiers, and what stands around them in an object's stack."""
+
+from typing import Any, NamedTuple
+
+from . import node_groups
+
+# Modifiers that move vertices and make none.
+DEFORMERS = {
+    *("ARMATURE", "CAST", "CURVE", "DISPLACE", "HOOK", "LAPLACIANDEFORM", "LATTICE", "MESH_DEFORM", "SHRINKWRAP"),
+    *("SIMPLE_DEFORM", "SMOOTH", "CORRECTIVE_SMOOTH", "LAPLACIANSMOOTH", "SURFACE_DEFORM", "WARP", "WAVE"),
+    *("CLOTH", "SOFT_BODY", "MESH_CACHE"),
+}
+_BYSTANDERS = {"COLLISION", "PARTICLE_SYSTEM", "SURFACE", "FLUID", "DYNAMIC_PAINT"}
+
+
+class Neighbours(NamedTuple):
+    builders: list[Any]  # modifiers before ours that make the mesh that it gets
+    is_posed: bool  # by shape keys or earlier modifiers
+    is_followed: bool  # by later ones that deform
+
+
+def role(modifier: Any) -> str | None:
+    return modifier.node_group.get(node_groups.ROLE) if modifier.type == "NODES" and modifier.node_group else None
+
+
+def find(obj: Any, wanted: str = node_groups.DISPLACE) -> Any:
+    return next((modifier for modifier in obj.modifiers if role(modifier) == wanted), None)
+
+
+def add(obj: Any, wanted: str = node_groups.DISPLACE) -> Any:
+    tree = node_groups.group(wanted)
+    modifier = obj.modifiers.new(tree.name, "NODES")
+    modifier.node_group = tree
+    modifier.show_group_selector = False
+    modifier.show_in_editmode = False  # new vertices have no offsets until Edit Mode ends
+    return modifier
+
+
+def neighbours(obj: Any) -> Neighbours:
+    ours = find(obj)
+    modifiers = [m for m in obj.modifiers if m == ours or ((m.show_viewport or m.show_render) and not role(m))]
+    position = modifiers.index(ours) if ours else len(modifiers)
+    before, after = modifiers[:position], modifiers[position + 1 :]
+    return Neighbours(
+        [modifier for modifier in before if modifier.type not in DEFORMERS | _BYSTANDERS],
+        bool(obj.data.shape_keys) or any(modifier.type in DEFORMERS for modifier in before),
+        any(modifier.type in DEFORMERS for modifier in after),
+    )
+
+
+def keep_follower(obj: Any, is_wanted: bool) -> Any:
+    """Blender does not turn exact normals with a deformation, so a second modifier does, after the last one."""
+    follower = find(obj, node_groups.FOLLOW)
+    if not is_wanted:
+        if follower:
+            obj.modifiers.remove(follower)
+        return None
+    follower = follower or add(obj, node_groups.FOLLOW)
+    others = [modifier for modifier in obj.modifiers if modifier != follower]
+    place = 1 + max(index for index, modifier in enumerate(others) if modifier.type in DEFORMERS)
+    if (now := obj.modifiers.find(follower.name)) != place:
+        obj.modifiers.move(now, place)
+    return follower
+
+
+def _slot(modifier: Any, name: str) -> str:
+    return str(modifier.node_group.interface.items_tree[name].identifier)
+
+
+def get_input(modifier: Any, name: str) -> Any:
+    if hasattr(modifier, "properties"):  # since Blender 5.2
+        return getattr(modifier.properties.inputs, _slot(modifier, name)).value
+    return modifier.get(_slot(modifier, name))
+
+
+def set_inputs(modifier: Any, values: dict[str, Any]) -> None:
+    for name, value in values.items():
+        if get_input(modifier, name) == value:
+            continue
+        if hasattr(modifier, "properties"):
+            getattr(modifier.properties.inputs, _slot(modifier, name)).value = value
+        else:
+            modifier[_slot(modifier, name)] = value
+        modifier.id_data.update_tag()
+        modifier.show_viewport = modifier.show_viewport  # makes Blender look for new dependencies

@@ -1,0 +1,45 @@
+"""Build node trees as nested calls."""
+
+from collections import Counter
+from typing import Any
+
+import bpy
+
+_COLUMN_WIDTH, _ROW_HEIGHT = 200, 190
+
+
+class NodeWriter:
+    def __init__(self, tree: Any) -> None:
+        self.tree = tree
+
+    def add(self, kind: str, *inputs: Any, **options: Any) -> Any:
+        """`inputs` fill the node's sockets in order: a socket to link, a value, or None to leave it."""
+        node = self.tree.nodes.new(kind)
+        for key, value in options.items():
+            setattr(node, key, value)
+        for socket, given in zip([socket for socket in node.inputs if socket.enabled], inputs, strict=False):
+            self.feed(socket, given)
+        return node
+
+    def feed(self, socket: Any, given: Any) -> None:
+        if isinstance(given, bpy.types.NodeSocket):
+            self.tree.links.new(given, socket)
+        elif given is not None:
+            socket.default_value = given
+
+    def output(self, kind: str, *inputs: Any, **options: Any) -> Any:
+        """Add a node and return its first output."""
+        return next(socket for socket in self.add(kind, *inputs, **options).outputs if socket.enabled)
+
+    def arrange(self) -> None:
+        """Put each node one column left of its first user. Nodes must have been added after their inputs."""
+        users: dict[str, list[str]] = {node.name: [] for node in self.tree.nodes}
+        for link in self.tree.links:
+            users[link.from_node.name].append(link.to_node.name)
+        columns: dict[str, int] = {}
+        rows: Counter[int] = Counter()
+        for node in reversed(self.tree.nodes):
+            column = columns[node.name] = max((columns.get(user, 0) + 1 for user in users[node.name]), default=0)
+            node.location = -column * _COLUMN_WIDTH, -rows[column] * _ROW_HEIGHT
+            node.select = False
+            rows[column] += 1

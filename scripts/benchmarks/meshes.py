@@ -1,0 +1,166 @@
+"""Displacement against Geometry Nodes and the Displace modifier, each timed up to the evaluated mesh's normals."""
+
+import itertools
+import tempfile
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+import noiseloom
+from noiseloom.blender.node_writer import NodeWriter
+
+from .timing import Case, Peer, Work
+
+OCTAVES, FREQUENCY, STRENGTH = 6, 2.0, 0.2
+ops: Any = bpy.ops
+
+
+def _sheet(side: int, shape: str) -> Any:
+    """side x side vertices, flat-shaded as new meshes are. The sphere has a seam and poles of split vertices."""
+    v, u = np.divmod(np.arange(side * side), side) / np.float64(side - 1)
+    ring = np.sin(np.pi * v)
+    sphere = ring * np.cos(2 * np.pi * u), ring * np.sin(2 * np.pi * u), -np.cos(np.pi * v)
+    first = (np.arange(side - 1)[:, None] * side + np.arange(side - 1)).reshape(-1, 1)
+    mesh: Any = bpy.data.meshes.new(shape)
+    mesh.vertices.add(side * side)
+    mesh.loops.add(4 * len(first))
+    mesh.polygons.add(len(first))
+    mesh.vertices.foreach_set(
+        "co", np.float32(np.transpose(sphere if shape == "sphere" else (2 * u, 2 * v, 0 * u))).ravel()
+    )
+    mesh.loops.foreach_set("vertex_index", np.int32(first + np.array([0, 1, side + 1, side])).ravel())
+    mesh.polygons.foreach_set("loop_start", np.arange(0, 4 * len(first), 4, dtype=np.int32))
+    mesh.update(calc_edges=True)
+    mesh.shade_flat()
+    return mesh
+
+
+def _object(mesh: Any) -> Any:
+    context: Any = bpy.context
+    obj = bpy.data.objects.new(mesh.name, mesh)
+    context.collection.objects.link(obj)
+    for other in context.scene.objects:
+        other.select_set(other == obj)
+    return obj
+
+
+def _finish(obj: Any) -> None:
+    obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertex_normals[0]  # Blender computes them on demand
+
+
+def _slider(obj: Any, owner: Any, key: str) -> Work:
+    settings = itertools.cycle([getattr(owner, key) * 1.01, getattr(owner, key)])
+
+    def drag() -> None:
+        setattr(owner, key, next(settings))
+        _finish(obj)
+
+    return drag
+
+
+def _geometry_nodes(mesh: Any) -> Work:
+    tree: Any = bpy.data.node_groups.new("Noise", "GeometryNodeTree")
+    for way in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Mesh", in_out=way, socket_type="NodeSocketGeometry")
+    nodes = NodeWriter(tree)
+    noise = nodes.add("ShaderNodeTexNoise")
+    noise.inputs["Scale"].default_value, noise.inputs["Detail"].default_value = FREQUENCY, OCTAVES - 1
+    height = nodes.output("ShaderNodeMath", noise.outputs[0], STRENGTH, operation="MULTIPLY")
+    offset = nodes.output("ShaderNodeVectorMath", nodes.output("GeometryNodeInputNormal"), height, operation="SCALE")
+    nodes.add(
+        "NodeGroupOutput", nodes.output("GeometryNodeSetPosition", nodes.output("NodeGroupInput"), None, None, offset)
+    )
+    obj = _object(mesh)
+    obj.modifiers.new("Noise", "NODES").node_group = tree
+    return _slider(obj, noise.inputs["Scale"], "default_value")
+
+
+def _displace_modifier(mesh: Any) -> Work:
+    texture: Any = bpy.data.textures.new("Clouds", "CLOUDS")
+    texture.noise_basis, texture.noise_depth, texture.noise_scale = "IMPROVED_PERLIN", OCTAVES - 1, 1 / FREQUENCY
+    obj = _object(mesh)
+    modifier = obj.modifiers.new("Displace", "DISPLACE")
+    modifier.texture, modifier.strength = texture, STRENGTH
+    return _slider(obj, modifier, "strength")
+
+
+def _import_recipe(seed: int) -> None:
+    recipe = noiseloom.Recipe(layers=(noiseloom.Layer(seed=seed, frequency=FREQUENCY, octaves=OCTAVES),))
+    with tempfile.TemporaryDirectory() as folder:
+        recipe.save(Path(folder) / "recipe.json")
+        ops.noiseloom.import_recipe(filepath=str(Path(folder) / "recipe.json"))
+
+
+def _displaced(mesh: Any) -> Any:
+    _import_recipe(0)
+    obj = _object(mesh)
+    ops.noiseloom.displace(strength=STRENGTH)
+    _finish(obj)
+    return obj
+
+
+def _frequency_slider(obj: Any) -> Work:
+    return _slider(obj, obj.noiseloom.recipe.noiseloom.layers[0], "frequency")
+
+
+def _start() -> None:
+    ops.wm.read_homefile(use_empty=True)
+    noiseloom.register()
+
+
+def updates(_options: Namespace) -> Iterator[Case]:
+    for shape in ("grid", "sphere"):
+        _start()
+        yield from _updates(_sheet(1000, shape))
+
+
+def _updates(mesh: Any) -> Iterator[Case]:
+    from noiseloom.backends.llvm import kernel
+
+    nodes, modifier, seeds = _geometry_nodes(mesh.copy()), _displace_modifier(mesh.copy()), itertools.count(1)
+
+    def first_run() -> None:
+        kernel.compiled.cache_clear()
+        fresh = _displaced(mesh.copy())
+        bpy.data.batch_remove([fresh.data, fresh])
+
+    yield Case(
+        f"1M {mesh.name}, first run with compilation", first_run, [Peer("one Geometry Nodes update", nodes, 0.5)]
+    )
+    obj = _displaced(mesh.copy())
+
+    def script() -> None:
+        _import_recipe(next(seeds))
+        ops.noiseloom.displace(strength=STRENGTH)
+        _finish(obj)
+
+    peers = [Peer("Geometry Nodes", nodes, 10), Peer("Displace modifier", modifier, 3)]
+    yield Case(f"1M {mesh.name}, frequency slider", _frequency_slider(obj), peers)
+    yield Case(f"1M {mesh.name}, strength slider", _slider(obj, obj.noiseloom, "strength"), peers[:1])
+    yield Case(f"1M {mesh.name}, import and displace", script, peers[:1])
+
+
+def _megabytes(field: str) -> float:
+    (line,) = (line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith(field))
+    return int(line.split()[1]) * 1024 / 1e6
+
+
+def scaling(_options: Namespace) -> Iterator[Case]:
+    """Ten times the vertices may take twelve times as long."""
+    _start()
+    small, mesh = _displaced(_sheet(1000, "grid")), _sheet(3163, "grid")
+    plain = _object(mesh)
+    _finish(plain)
+    bpy.data.objects.remove(plain)
+    before = _megabytes("VmRSS")
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    large = _displaced(mesh)
+    yield Case(
+        "10M grid, frequency slider", _frequency_slider(large), [Peer("1M grid", _frequency_slider(small), 1 / 12)]
+    )
+    peak = (_megabytes("VmHWM") - before) * 1e6 / len(mesh.vertices)
+    print(f"10M grid, peak memory on top of the plain mesh: {peak:.0f} bytes a vertex (target: 200)")
