@@ -1,6 +1,5 @@
 """Run a traced function over arrays, on the back end of choice."""
 
-import importlib.util
 import os
 from collections.abc import Sequence
 from functools import cache
@@ -16,8 +15,19 @@ BACKENDS = ("native", "numpy")
 
 
 @cache
+def _native_fault() -> str | None:
+    """Why machine code cannot run here, if it cannot. The first call loads llvmlite."""
+    try:
+        from .llvm import processors
+
+        processors.check_host()
+    except (ImportError, OSError, RuntimeError, AttributeError) as error:  # absent, or for another system or version
+        return str(error)
+    return None
+
+
 def fastest_backend() -> str:
-    return "native" if importlib.util.find_spec("llvmlite") else "numpy"
+    return "native" if _native_fault() is None else "numpy"
 
 
 def available_cores() -> int:
@@ -41,7 +51,7 @@ def evaluate(
     if backend not in (None, *BACKENDS):
         raise ValueError(f"backend must be 'native' or 'numpy', not {backend!r}")
     if backend == "native" and fastest_backend() != "native":
-        raise ValueError("The native back end needs llvmlite, which is not installed")
+        raise ValueError(f"The native back end needs llvmlite, which did not load: {_native_fault()}")
     if threads is not None and (not isinstance(threads, int | np.integer) or threads < 1):
         raise ValueError(f"threads must be a whole number of at least 1, not {threads!r}")
     _check_shapes(function, inputs, outputs)

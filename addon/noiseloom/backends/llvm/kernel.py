@@ -10,7 +10,7 @@ import numpy as np
 from llvmlite import binding as llvm
 from numpy.typing import NDArray
 
-from ...compiler.ir import Function, Settings
+from ...compiler.ir import Function, Settings, Table
 from . import processors
 from .module import Layout, write_module
 
@@ -19,16 +19,23 @@ TASKS_PER_THREAD = 8  # evens out cores of unequal speed
 _SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_void_p, *[ctypes.c_int64] * 4)
 
 
+def parsed(
+    function: Function, layouts: Sequence[Layout], input_count: int, processor: processors.Processor
+) -> tuple[llvm.ModuleRef, list[Table]]:
+    """The module, and the order in which it takes the settings."""
+    text, flat = write_module(function, layouts, input_count, processor)
+    # A context of its own frees the module's constants along with the kernel.
+    module = llvm.parse_assembly(text, context=llvm.create_context())
+    module.triple = processor.triple
+    module.verify()
+    return module, [table for table in flat.tables if table.data is None]
+
+
 class Kernel:
     def __init__(
         self, function: Function, layouts: tuple[Layout, ...], input_count: int, processor: processors.Processor
     ) -> None:
-        text, flat = write_module(function, layouts, input_count, processor)
-        self.setting_tables = [table for table in flat.tables if table.data is None]
-        # A context of its own frees the module's constants along with the kernel.
-        module = llvm.parse_assembly(text, context=llvm.create_context())
-        module.triple = processor.triple
-        module.verify()
+        module, self.setting_tables = parsed(function, layouts, input_count, processor)
         self.engine = llvm.create_mcjit_compiler(module, processor.machine())
         self.engine.finalize_object()
         self.entry = _SIGNATURE(self.engine.get_function_address("kernel"))

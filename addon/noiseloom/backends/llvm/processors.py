@@ -43,6 +43,12 @@ def _host() -> Processor:
     return Processor(llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten())
 
 
+def check_host() -> None:
+    """Raise unless this process can make machine code and is allowed to run it."""
+    llvm.check_jit_execution()
+    _host().machine()
+
+
 def current() -> Processor:
     level = os.environ.get("NOISELOOM_CPU")
     if not level:
