@@ -18,6 +18,7 @@ from .layer import Layer
 from .measuring import spread_values
 from .modifiers import Shape
 from .octaves import Place
+from .placement import FEWEST_CELLS_PER_UNIT
 from .stack import Stack
 
 if TYPE_CHECKING:
@@ -34,14 +35,20 @@ def program(recipe: Recipe, as_constants: bool = False, form: str = "", fading: 
 
     `form` picks another basis with the same values, in the families that have one by that name.
     """
-    bind = Binder(as_constants)
+    return bound_program(recipe, Binder(as_constants), form, fading)
+
+
+def bound_program(recipe: Recipe, bind: Binder, form: str = "", fading: bool = False) -> Program:
     return Program(_traced(Stack.of(_with_levels(recipe), bind, form, fading), fading), bind.settings)
 
 
 @lru_cache(maxsize=16)
 def curl_program(recipe: Recipe, as_constants: bool = False, form: str = "", fading: bool = False) -> Program:
     """The curl of three differently seeded copies of the recipe: a flow with no sources and no sinks."""
-    bind = Binder(as_constants)
+    return bound_curl_program(recipe, Binder(as_constants), form, fading)
+
+
+def bound_curl_program(recipe: Recipe, bind: Binder, form: str = "", fading: bool = False) -> Program:
     copies = tuple(
         Stack.of(_with_levels(recipe.reseeded(shift)), bind.scope(f"copy{k}") if k else bind, form, fading)
         for k, shift in enumerate(CURL_SEED_SHIFTS)
@@ -91,7 +98,7 @@ def _levelled(steps: tuple[Shape, ...], shaped_by: Callable[[tuple[Shape, ...]],
     done: tuple[Shape, ...] = ()
     for step in steps:
         if step.kind == "threshold" and step.coverage is not None:
-            level = float(np.quantile(_all_over(shaped_by(done)), 1 - step.coverage))
+            level = float(np.quantile(_all_over(shaped_by(done), step.region), 1 - step.coverage))
             done += (replace(step, level=level, coverage=None),)
         else:
             done += (step,)
@@ -99,13 +106,9 @@ def _levelled(steps: tuple[Shape, ...], shaped_by: Callable[[tuple[Shape, ...]],
 
 
 @lru_cache(maxsize=16)
-def _all_over(recipe: Recipe) -> NDArray[np.float32]:
+def _all_over(recipe: Recipe, region: str) -> NDArray[np.float32]:
     """Values from the whole tile and loop if there are any, else from a wide stretch of space."""
-    frequencies = np.array(
-        [np.multiply(layer.scale, layer.frequency) for _, layer in recipe.used_layers()] or [[0] * 3]
-    )
-    coarsest = np.where(frequencies > 1e-9, frequencies, np.inf).min(axis=0)
-    extent = np.where(recipe.period, recipe.period, COVERAGE_CELLS / coarsest)
-    if all(recipe.period[:2]):
-        extent[2] = recipe.period[2]  # a flat tile is a picture of the plane z = 0
-    return spread_values(program(recipe), COVERAGE_SAMPLES, [*extent, recipe.loop])
+    frequencies = np.reshape([np.multiply(layer.scale, layer.frequency) for _, layer in recipe.used_layers()], (-1, 3))
+    coarsest = frequencies.min(axis=0, where=frequencies > FEWEST_CELLS_PER_UNIT, initial=np.inf)
+    x, y, z = np.where(recipe.period, recipe.period, COVERAGE_CELLS / coarsest)
+    return spread_values(program(recipe), COVERAGE_SAMPLES, (x, y, z if region == "volume" else 0, recipe.loop))

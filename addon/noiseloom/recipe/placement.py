@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..compiler.ir import Value
 from ..noise.family import Octaves
 from ..parameters import RecipeError
 from .layer import Layer
 
 Floats = NDArray[np.float64]
+Integer = TypeVar("Integer", int, Value)
 HIGHEST_FREQUENCY = 1e12  # second derivatives stay finite in float32
 MOST_CELLS = 2**28  # in a tile; quarters of them still fit an integer
 FEWEST_CELLS_PER_UNIT = 1e-9  # a pattern coarser than this is flat, and has nothing to slide
@@ -19,6 +21,8 @@ RIGHT_ANGLE_TOLERANCE = 1e-4  # radians; 1.5708 is a right angle
 # The steps of the R4 low-discrepancy sequence: powers of the real root of x⁵ = x + 1.
 EVEN_STEPS = 1.1673039782614187 ** -np.arange(1.0, 5.0)
 _FIRST_SHIFT = (0.37, 0.61)  # cells along x and y; away from the lattice's points and lines
+# Cells along z and time. Slices there have the average contrast of Perlin noise, and the evenest look of simplex.
+_SLICE = 0.27
 
 
 class Frame(NamedTuple):
@@ -110,12 +114,16 @@ def fineness(layer: Layer) -> Floats:
     return np.asarray(layer.frequency * max(layer.scale[: layer.space_axes]) * layer.lacunarity**index * (index > 0))
 
 
-def _mixed(seed: int) -> int:
+def _mixed(seed: Integer) -> Integer:
     """MurmurHash3's finalizer: near seeds end up unrelated, and 0 stays 0."""
-    seed &= 0xFFFFFFFF
     for shift, multiplier in ((16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1)):
-        seed = (seed ^ seed >> shift) * multiplier & 0xFFFFFFFF
+        seed = (seed ^ ((seed >> shift) & (0xFFFFFFFF >> shift))) * multiplier
     return seed
+
+
+def octave_seed(seed: Integer, octave: Integer, layout: Octaves) -> Integer:
+    """Its low 32 bits count. Shaders that take the seed as an input trace this too."""
+    return _mixed(_mixed(seed) + (octave + 1) * 0x9E3779B9) if layout is Octaves.NATIVE else _mixed(seed)
 
 
 def octave_table(layer: Layer, frame: Frame) -> OctaveTable:
@@ -137,11 +145,10 @@ def octave_table(layer: Layer, frame: Frame) -> OctaveTable:
     frequency = np.where(tiled, cells / np.where(tiled, frame.period, 1), frequency)
     cells = np.maximum(cells, 1)
     position = frequency * frame.start
-    seeds = [_mixed(layer.seed)] * len(index)
+    seeds = [octave_seed(layer.seed, k, family.octaves) & 0xFFFFFFFF for k in range(len(index))]
     if family.octaves is Octaves.NATIVE:
         position[:, :2] += (_FIRST_SHIFT + index * EVEN_STEPS[:2]) % 1
-        position[:, 2:] += family.average_slice  # so a flat picture has the contrast of the whole volume
-        seeds = [_mixed(seed + 0x9E3779B9 * (k + 1)) for k, seed in enumerate(seeds)]
+        position[:, 2:] += _SLICE
     whole = np.floor(position + 0.5)
     origin = np.mod(whole, np.where(tiled, cells, 2.0**32)).astype(np.int64)
     return OctaveTable(frequency, position - whole, origin, cells.astype(np.int64), np.array(seeds, dtype=np.int64))
