@@ -1,7 +1,7 @@
 """How each shader language spells things."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -71,6 +71,7 @@ class Dialect:
     output_qualifier: str
     # Vector types by element, for tables at file scope. Without them tables are flat and local to a function.
     vectors: Mapping[Type, str] | None
+    array: tuple[str, str]  # before and after a table's entries
 
     def spelling(self, op: str, type: Type) -> Spelling:
         return self.spellings.get(f"{op} {type.name}", self.spellings[op])
@@ -82,6 +83,14 @@ GLSL = Dialect(
     booleans=("false", "true"),
     output_qualifier="out",
     vectors={Type.FLOAT: "vec", Type.INT: "ivec"},
+    array=("const {type} {name}[{length}] = {type}[{length}](", ");"),
+)
+GODOT = replace(GLSL, array=("const {type} {name}[{length}] = {{", "};"))
+HLSL = replace(
+    GLSL,
+    spellings=C_LIKE | {"mix": Spelling("lerp({0}, {1}, {2})")},
+    vectors={Type.FLOAT: "float", Type.INT: "int"},
+    array=("static const {type} {name}[{length}] = {{", "};"),
 )
 OSL = Dialect(
     types={Type.FLOAT: "float", Type.INT: "int", Type.BOOL: "int"},
@@ -89,4 +98,5 @@ OSL = Dialect(
     booleans=("0", "1"),
     output_qualifier="output",
     vectors=None,
+    array=("{type} {name}[{length}] = {{", "};"),
 )

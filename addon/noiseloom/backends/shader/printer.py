@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from ...compiler.ir import Function, Table, Value
+from ...compiler.language import define, maximum
 from ...compiler.ops import Type
 from ...compiler.pruning import prune
 from ...compiler.trees import AXES
@@ -14,27 +15,44 @@ from .syntax import Assignment, Block, Expression, Statement, Term, Variable, la
 from .text import INDENT, Names, broken, comment, number, wrapped
 
 LONGEST_EXPRESSION = 72  # longer ones get a variable
-TRANSPARENT = ("named", "rounded", "within")
+TRANSPARENT = ("named", "within")
 # What to call a value that is used twice and that its author did not name.
 NOUNS = {"add": "sum", "sub": "difference", "mul": "product", "div": "ratio", "select": "choice", "floor": "whole"}
 NOUNS |= {"sqrt": "root", "min": "lesser", "max": "greater", "abs": "size", "sin": "sine", "cos": "cosine"}
 RESERVED = (
     *("abs", "cos", "exp", "floor", "log", "max", "min", "mix", "sin", "sqrt", "distance", "length", "step", "hash"),
     *("color", "flat", "half", "main", "noise", "normal", "point", "sample", "shared", "smooth", "vector", "u", "v"),
+    *("lerp", "line", "linear", "matrix", "pass", "precise", "texture", "triangle"),  # HLSL
+    *("constant", "device", "fragment", "kernel", "new", "signed", "thread", "vertex"),  # Metal
 )
 _OPPOSITE = {"add": "sub", "sub": "add"}
 _MIRRORED = {"less": "greater", "less_equal": "greater_equal"}
 _FOR = Spelling("for (int {0} = 0; {0} < {1}; {0}++)", needs=(Binding.ATOM, Binding.SUM))
 _IF = Spelling("if ({0})")
+# GLSL has `precise` only from 4.0 and ES 3.2 on, but no compiler can see through this comparison.
+_ROUNDED, *_ = define(
+    "rounded",
+    lambda product: maximum(product, -3e38),
+    "Keeps a product from fusing with the sum after it, so that it rounds as on the CPU.",
+    product=0.0,
+)
 
 
 class Printer:
-    """Collects functions and whatever they use. Every name at file scope starts with the prefix."""
+    """Collects functions and whatever they use. Every name at file scope starts with the prefix.
+
+    `supplied` says how to read a row of each table that the caller declares itself, as a uniform for instance.
+    """
 
     def __init__(
-        self, dialect: Dialect, prefix: str, taken: Collection[str] = (), textures: Collection[Table] = ()
+        self,
+        dialect: Dialect,
+        prefix: str,
+        taken: Collection[str] = (),
+        textures: Collection[Table] = (),
+        supplied: Mapping[Table, Spelling] | None = None,
     ) -> None:
-        self.dialect, self.prefix, self.textures = dialect, prefix, textures
+        self.dialect, self.prefix, self.textures, self.supplied = dialect, prefix, textures, supplied or {}
         self.names = Names(f"{prefix}_{name}" for name in taken)
         self.printed: dict[Function | Table, str] = {}
         self.blocks: list[list[str]] = []
@@ -65,7 +83,7 @@ class Printer:
         returned, *others = body.run(function, inputs)
         statements = copies.merge([*body.statements, *map(Assignment, outputs, others)], variables(returned))
         last = statements[-1] if statements else None
-        if isinstance(last, Assignment) and last.declares and last.term and last.target is returned:
+        if isinstance(last, Assignment) and last.term and last.target is returned and returned.storage not in outputs:
             returned, statements = last.term, statements[:-1]
 
         self.printed[function] = name = self.names.claim(f"{self.prefix}_{function.name}")
@@ -84,6 +102,10 @@ class Printer:
             *broken(f"return {spell(returned)};", INDENT),
             "}",
         ]
+
+
+def _invocation(name: str, operands: Sequence[Term]) -> Expression:
+    return Expression(Spelling(f"{name}({', '.join(['{}'] * len(operands))})"), tuple(operands))
 
 
 class _Body:
@@ -120,6 +142,8 @@ class _Body:
             return self.literal(value.detail, value.type)
         if op in TRANSPARENT:
             return args[0]
+        if op == "rounded":
+            return self.settle(value, _invocation(self.printer.function(_ROUNDED), args), usage, "product")
         if op == "lookup":
             return self.lookup(value, args[0], usage)
         if op == "call":
@@ -135,8 +159,12 @@ class _Body:
     def lookup(self, value: Value, index: Term, usage: "_Usage") -> list[Term]:
         table: Table = value.detail
         noun = table.name.rpartition("_")[2]
+        fetch = self.printer.supplied.get(table)
+        if fetch and table.length == table.width == 1:
+            return [Expression(fetch)]
         if self.dialect.vectors:
-            fetch = tables.row(table, self.printer.table(table), self.dialect, table in self.printer.textures)
+            is_texture = table in self.printer.textures
+            fetch = fetch or tables.row(table, self.printer.table(table), self.dialect, is_texture)
             row = self.variable(tables.row_type(table, self.dialect), noun, Expression(fetch, (index,)))
             return [Expression(Spelling(f"{{0}}.{axis}"), (row,)) for axis in AXES] if table.width > 1 else [row]
         if table not in self.local_tables:
@@ -157,12 +185,8 @@ class _Body:
         callee: Function = value.detail
         name, noun = self.printer.function(callee), re.sub(r"(_\dd|_gradient)+$", "", callee.name)
         results = [usage.results.get((value, index), value) for index in range(len(callee.results))]
-
-        def invocation(operands: Sequence[Term]) -> Expression:
-            return Expression(Spelling(f"{name}({', '.join(['{}'] * len(operands))})"), tuple(operands))
-
         if len(results) == 1:
-            return [self.settle(results[0], invocation(args), usage, noun)]
+            return [self.settle(results[0], _invocation(name, args), usage, noun)]
         # An unnamed result takes after the one that it extends: `corner_dx` for `value_dx`, if `value` is `corner`.
         wishes = {"value": noun}
         for label, result in zip(callee.result_names, results, strict=True):
@@ -171,7 +195,7 @@ class _Body:
         first, *others = zip(callee.results, callee.result_names, strict=True)
         outputs = [self.variable(self.dialect.types[result.type], wishes[label], None) for result, label in others]
         return [
-            self.variable(self.dialect.types[first[0].type], wishes[first[1]], invocation([*args, *outputs])),
+            self.variable(self.dialect.types[first[0].type], wishes[first[1]], _invocation(name, [*args, *outputs])),
             *outputs,
         ]
 

@@ -35,9 +35,11 @@ def declaration(table: Table, name: str, dialect: Dialect, is_texture: bool) -> 
         return [f"uniform sampler2D {name};"]
     kind, rows = row_type(table, dialect), [[number(x, table.type) for x in row] for row in table.rows()]
     if dialect.vectors is None:
-        return wrapped(f"{kind} {name}[{table.length * table.width}] = {{", [x for row in rows for x in row], "};")
-    entries = [f"{kind}({', '.join(row)})" if table.width > 1 else row[0] for row in rows]
-    return wrapped(f"const {kind} {name}[{table.length}] = {kind}[{table.length}](", entries, ");")
+        entries = [x for row in rows for x in row]
+    else:
+        entries = [f"{kind}({', '.join(row)})" if table.width > 1 else row[0] for row in rows]
+    opening, closing = dialect.array
+    return wrapped(opening.format(type=kind, name=name, length=len(entries)), entries, closing)
 
 
 def wrapped_index(table: Table) -> Spelling:
