@@ -4,7 +4,7 @@ import difflib
 import math
 import numbers
 import reprlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from functools import cache
@@ -26,9 +26,10 @@ def located(place: str) -> Iterator[None]:
         raise RecipeError(f"{place}: {error}") from None
 
 
-def hint(word: object, known: Mapping[str, Any] | list[str]) -> str:
-    nearest = difflib.get_close_matches(str(word).lower(), known, n=1)
-    return f" (did you mean '{nearest[0]}'?)" if nearest else ""
+def hint(word: object, known: Iterable[str]) -> str:
+    spellings = {name.lower(): name for name in known}
+    nearest = difflib.get_close_matches(str(word).lower(), spellings, n=1)
+    return f" (did you mean '{spellings[nearest[0]]}'?)" if nearest else ""
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ class Parameter:
         return value
 
     def refuse(self, key: str, value: Any, advice: str = "") -> NoReturn:
-        raise RecipeError(f"'{key}' must be {self.allowed}, not {reprlib.repr(value)}{advice}")
+        allowed = self.allowed + " (or null, for off)" * self.optional
+        raise RecipeError(f"'{key}' must be {allowed}, not {reprlib.repr(value)}{advice}")
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,11 @@ class Number(Parameter):
 
     @property
     def allowed(self) -> str:
-        return f"a {'whole ' * self.is_whole}number from {self.limits[0]:.10g} to {self.limits[1]:.10g}"
+        return f"a {'whole ' * self.is_whole}number from {self.span}"
+
+    @property
+    def span(self) -> str:
+        return " to ".join(f"{end:,.0f}" if end % 1 == 0 and abs(end) < 1e10 else f"{end:g}" for end in self.limits)
 
     def accepts(self, value: Any) -> bool:
         is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
@@ -76,7 +82,7 @@ class Number(Parameter):
 
     def clean(self, key: str, value: Any) -> Any:
         if not self.accepts(value):
-            self.refuse(key, value)
+            self.refuse(key, value, "; write numbers without quotes" * isinstance(value, str))
         return int(value) if self.is_whole else float(value)
 
     def plain(self, value: Any) -> Any:
@@ -89,13 +95,12 @@ class Numbers(Number):
 
     @property
     def allowed(self) -> str:
-        return f"a list of 2 to {len(self.default)} numbers from {self.limits[0]:.10g} to {self.limits[1]:.10g}"
+        return f"a list of 2 to {len(self.default)} numbers from {self.span}"
 
     def clean(self, key: str, value: Any) -> Any:
         items = value.tolist() if isinstance(value, np.ndarray) else value
-        if not (
-            isinstance(items, list | tuple) and 2 <= len(items) <= len(self.default) and all(map(self.accepts, items))
-        ):
+        is_vector = isinstance(items, list | tuple) and 2 <= len(items) <= len(self.default)
+        if not (is_vector and all(map(self.accepts, items))):
             self.refuse(key, value)
         return (*map(float, items), *self.default[len(items) :])
 
@@ -141,6 +146,8 @@ class Section(Parameter):
     allowed = "an object"
 
     def clean(self, key: str, value: Any) -> Any:
+        if not isinstance(value, Mapping | self.record):
+            self.refuse(key, value)
         with located(key):
             return self.record.parse(value)
 

@@ -71,7 +71,7 @@ def _at_points(
     if array.dtype.kind not in "fiu" or array.ndim == 0 or not 2 <= array.shape[-1] <= 4:
         raise ValueError(f"points must be numbers in the shape (..., 2 to 4), not {array.dtype} in {array.shape}")
     *leading, columns = array.shape
-    flat = np.require(array, np.float32, "CA").reshape(1, -1, columns)
+    flat = np.require(array, np.float32, ("C", "A")).reshape(1, -1, columns)
     widths = [len(program.function.results), *[columns] * gradient]
     outputs = [np.empty((1, flat.shape[1], width), np.float32) for width in widths]
     arrays.evaluate(

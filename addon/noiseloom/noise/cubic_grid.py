@@ -25,21 +25,15 @@ def cubic(t: Value) -> Value:
 
 
 FADES = {"quintic": quintic, "cubic": cubic}
+_FADE_CHOICES = {
+    "quintic": ("Quintic", "Smooth normals across cell borders"),
+    "cubic": ("Cubic", "The classic curve; lighting shows faint creases at cell borders"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class FadeOptions(Record):
-    fade: str = declare(
-        Choice(
-            "Fade",
-            "How the corners of a cell blend",
-            "quintic",
-            {
-                "quintic": ("Quintic", "Smooth normals across cell borders"),
-                "cubic": ("Cubic", "The classic curve; lighting shows faint creases at cell borders"),
-            },
-        )
-    )
+    fade: str = declare(Choice("Fade", "How the corners of a cell blend", "quintic", _FADE_CHOICES))
 
 
 def split(p: Vector, origin: Vector) -> tuple[Vector, Vector]:

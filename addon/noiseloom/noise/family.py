@@ -42,7 +42,7 @@ class Family:
     cell: Callable[[int, bool], tuple[float, ...]] = lambda space, has_time: (1.0,) * (space + has_time)
     fewest_cells: int = 1  # in a tile that is not flat
     fewest_moments: int = 1  # cells along time, in a loop that is not still
-    average_slice: float = 0.27  # how far into a cell a slice across z has the average contrast of all slices
+    steepness: float = 1.0  # the typical slope at frequency 1, roughly; erosion is relative to it
     # (p, **options) -> p, turned or skewed once before the octaves of a FASTNOISELITE family
     orient: Callable[..., Vector] = lambda p, **_: p
     credit: str = ""

@@ -20,22 +20,16 @@ from .hashing import join
 
 PRIMES = (501125321, 1136930381, 1720413743)
 _MULTIPLIER = 0x27D4EB2D
+_ROTATIONS = {
+    "none": ("None", "The family's own orientation"),
+    "improve_xy_planes": ("Improve XY Planes", "Hides the grid in slices across z"),
+    "improve_xz_planes": ("Improve XZ Planes", "Hides the grid in slices across y"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class RotationOptions(Record):
-    rotation_3d: str = declare(
-        Choice(
-            "3D Rotation",
-            "FastNoiseLite's turn of the 3D lattice",
-            "none",
-            {
-                "none": ("None", "The family's own orientation"),
-                "improve_xy_planes": ("Improve XY Planes", "Hides the grid in slices across z"),
-                "improve_xz_planes": ("Improve XZ Planes", "Hides the grid in slices across y"),
-            },
-        )
-    )
+    rotation_3d: str = declare(Choice("3D Rotation", "FastNoiseLite's turn of the 3D lattice", "none", _ROTATIONS))
 
 
 def _gradient_tables() -> dict[int, Table]:
@@ -126,6 +120,7 @@ def compatible_family(
     label: str,
     basis: Callable[[Vector, Lattice], Value],
     orient: Callable[[Vector, str], Vector] = improve_planes,
+    steepness: float = 1.0,
 ) -> Family:
     return Family(
         name,
@@ -136,6 +131,7 @@ def compatible_family(
         limits=lambda _dimensions, **_: (-1.001, 1.001),
         options=RotationOptions,
         octaves=Octaves.FASTNOISELITE,
+        steepness=steepness,
         orient=orient,
         credit="FastNoiseLite is by Jordan Peck and contributors; OpenSimplex2 and OpenSimplex2S are by KdotJPG.",
     )
@@ -143,4 +139,6 @@ def compatible_family(
 
 FASTNOISE_PERLIN = compatible_family("fastnoise_perlin", "FastNoise Perlin", fastnoise_perlin)
 FASTNOISE_VALUE = compatible_family("fastnoise_value", "FastNoise Value", fastnoise_value)
-FASTNOISE_VALUE_CUBIC = compatible_family("fastnoise_value_cubic", "FastNoise Value Cubic", fastnoise_value_cubic)
+FASTNOISE_VALUE_CUBIC = compatible_family(
+    "fastnoise_value_cubic", "FastNoise Value Cubic", fastnoise_value_cubic, steepness=0.5
+)

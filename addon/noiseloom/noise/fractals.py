@@ -1,7 +1,7 @@
 """Sums of octaves. In each, an octave adds weight x signal x factor, and leaves a factor for the next.
 
 The multifractals are Musgrave's (Texturing and Modeling: A Procedural Approach). Ridged, ping-pong and the
-weighted strength are as in FastNoiseLite. The slope damping is Quilez's.
+weighted strength are as in FastNoiseLite. The slope damping is after Quilez.
 """
 
 from collections.abc import Callable
@@ -11,10 +11,12 @@ from ..compiler.ir import Value, Vector, constant
 from ..compiler.language import clamp, dot, floor, loop, mix, named, within
 from .blending import smooth_step
 
+WORN_LEVEL = -0.6  # chosen by eye: at 0 the crests are round, and at -1 they are spikes
+
 
 class Octave(NamedTuple):
     noise: Value
-    slope: Vector  # per cell; only the eroded fractal asks for it
+    slope: Vector  # relative to the typical one; only the eroded fractal asks for it
     weight: Value  # the absolute weights sum to 1
     presence: Value  # under 1 where the samples are too far apart for this octave
 
@@ -54,6 +56,12 @@ def _ping_pong(noise: Value, tuning: Tuning) -> Value:
 
 def _biased(noise: Value, tuning: Tuning) -> Value:
     return noise + tuning.bias
+
+
+def _worn(signal: Value, slope: Vector, tuning: Tuning) -> Value:
+    """Where the coarser octaves are steep, this one flattens and sinks, which leaves crests between smooth flanks."""
+    kept = named("kept", within(1.0 / (1.0 + tuning.erosion * dot(slope, slope)), 0.0, 1.0))
+    return mix(WORN_LEVEL, signal, kept)
 
 
 FRACTALS = {
@@ -108,9 +116,7 @@ def fractal(kind: str, count: Value, octave: Callable[[Value], Octave], tuning: 
         noise, steepness, weight, presence = octave(index)
         signal, factor = named("signal", mix(tuning.mean, rule.signal(noise, tuning), presence)), so_far.factor
         slope = named("steepness", tuple(a + b * presence for a, b in zip(so_far.slope, steepness, strict=True)))
-        term = weight * signal
-        if slope:
-            term *= within(1.0 / (1.0 + tuning.erosion * dot(slope, slope)), 0.0, 1.0)
+        term = weight * (_worn(signal, so_far.slope, tuning) if slope else signal)
         if factor is None:
             return _Sum(so_far.height + term, None, slope)
         height = so_far.height + term * factor

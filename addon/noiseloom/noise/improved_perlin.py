@@ -1,6 +1,6 @@
 """Perlin's "Improving Noise" (2002), with the values of his reference implementation at seed 0.
 
-Range ±1.04 in 3D and ±1.54 in 4D, the best that its gradients can do. Period 256. C2 with the quintic fade.
+Range ±1.05 in 3D and ±1.55 in 4D, the most that its gradients can give. Period 256. C2 with the quintic fade.
 Other seeds enter the permutation at other places. The packed form is Green's (GPU Gems 2, chapter 26).
 """
 
@@ -101,7 +101,7 @@ IMPROVED_PERLIN = Family(
     "Ken Perlin's 2002 reference noise, value for value",
     dimensions=(3, 4),
     basis=improved_perlin,
-    limits=lambda dimensions, **_: (-1.04, 1.04) if dimensions == 3 else (-1.54, 1.54),
+    limits=lambda dimensions, **_: (-1.05, 1.05) if dimensions == 3 else (-1.55, 1.55),
     options=FadeOptions,
     octaves=Octaves.TEXTBOOK,
     credit="Improved noise is by Ken Perlin (2002); its texture forms are by Simon Green (GPU Gems 2).",

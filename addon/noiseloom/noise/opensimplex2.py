@@ -106,5 +106,5 @@ def opensimplex2s(p: Vector, lattice: Lattice) -> Value:
     return total(bumps) * 9.046026385208288
 
 
-OPENSIMPLEX2 = compatible_family("opensimplex2", "OpenSimplex2", opensimplex2, _orient)
-OPENSIMPLEX2S = compatible_family("opensimplex2s", "OpenSimplex2S", opensimplex2s, _orient)
+OPENSIMPLEX2 = compatible_family("opensimplex2", "OpenSimplex2", opensimplex2, _orient, steepness=3.0)
+OPENSIMPLEX2S = compatible_family("opensimplex2s", "OpenSimplex2S", opensimplex2s, _orient, steepness=2.5)

@@ -1,7 +1,8 @@
 """Tiling simplex noise with rotating gradients, from Gustavson and McEwan's "Tiling Simplex Noise and Flow Noise
 in Two and Three Dimensions" (2022), with the values of their GLSL at seed 0.
 
-Range about ±1. The hash repeats every 289 lattice points. C3 in 2D and C2 in 3D. The decimal constants are theirs.
+Range ±1 in 2D and ±1.05 in 3D, reached where all gradients point one way. The hash repeats every 289 lattice
+points. C3 in 2D and C2 in 3D. The decimal constants are theirs.
 """
 
 from dataclasses import dataclass
@@ -90,9 +91,10 @@ PSRDNOISE = Family(
     "Gustavson and McEwan's tiling simplex noise, value for value; it can swirl",
     dimensions=(2, 3),
     basis=psrdnoise,
-    limits=lambda _dimensions, **_: (-1.02, 1.02),
+    limits=lambda dimensions, **_: (-1.0, 1.0) if dimensions == 2 else (-1.05, 1.05),
     options=FlowOptions,
     octaves=Octaves.TEXTBOOK,
     cell=lambda space, has_time: _SIDES[space + has_time],
+    steepness=2.5,
     credit="psrdnoise is by Stefan Gustavson and Ian McEwan (2021).",
 )

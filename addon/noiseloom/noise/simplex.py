@@ -65,5 +65,5 @@ SIMPLEX = Family(
     limits=lambda _dimensions: (-1.0, 1.0),
     cell=lambda space, has_time: (*_SIDES[space], *[1.0] * has_time),
     fewest_moments=2,
-    average_slice=0.375,
+    steepness=3.0,
 )

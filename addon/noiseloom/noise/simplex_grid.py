@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 from ..compiler.ir import Operand, Value, Vector, constant
 from ..compiler.language import dot, function, maximum, named, select, total
@@ -23,7 +24,7 @@ def corner_steps(inside: Vector) -> list[Step]:
             first, second = sorted((axis, other))
             leads = named(f"{'xyzw'[first]}_over_{'xyzw'[second]}", inside[first] >= inside[second])
             wins = leads if axis == first else ~leads
-            beats = [beats[0], *(enough | (fewer & wins) for fewer, enough in zip(beats, beats[1:], strict=False))]
+            beats = [beats[0], *(enough | (fewer & wins) for fewer, enough in pairwise(beats))]
         steps.append(beats[::-1])
     return [named(f"step{k}", step) for k, step in enumerate(zip(*steps, strict=True))]
 

@@ -11,47 +11,38 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiler.ir import Value, Vector, constant
-from ..compiler.language import dot, function, maximum, minimum, named, select, sqrt
+from ..compiler.language import dot, function, maximum, minimum, named, select, sqrt, when
 from ..parameters import Choice, Number, RecipeError, Record, declare
 from .blending import smooth_min
 from .family import Family, Lattice
 from .hashing import CELL_VALUE_STREAM, signed_integer
 from .worley_search import FAR, Metric, Neighbourhood, Point
 
+_FEATURES = {
+    "f1": ("F1", "Distance to the nearest point"),
+    "f2": ("F2", "Distance to the second-nearest point"),
+    "f2-f1": ("F2 - F1", "Their difference: zero along the borders of cells"),
+    "smooth_f1": ("Smooth F1", "F1 with its creases rounded off"),
+    "cell": ("Cell Value", "A random level for each cell"),
+    "edge": ("Distance to Edge", "True distance to the cell's border, for cracks of even width"),
+}
+_METRICS = {
+    "euclidean": ("Euclidean", "In a straight line: round cells"),
+    "manhattan": ("Manhattan", "Along the axes: diamonds"),
+    "chebyshev": ("Chebyshev", "Along the longest axis: squares"),
+    "minkowski": ("Minkowski", "From diamonds to squares, by an exponent"),
+}
+# In 4D the worst case needs 16 points in their far corners at once, and is twice what any search finds. Results are
+# capped so that the range can be tighter: at the distance of a point this far along every axis, but at no less than
+# the least cap. Searches find two thirds of that.
+_CAP_PER_AXIS, _LEAST_CAP, _EDGE_CAP = 0.85, 1.5, 1.0
+
 
 @dataclass(frozen=True, kw_only=True)
 class WorleyOptions(Record):
-    feature: str = declare(
-        Choice(
-            "Feature",
-            "What is measured",
-            "f1",
-            {
-                "f1": ("F1", "Distance to the nearest point"),
-                "f2": ("F2", "Distance to the second-nearest point"),
-                "f2-f1": ("F2 - F1", "Their difference: zero along the borders of cells"),
-                "smooth_f1": ("Smooth F1", "F1 with its creases rounded off"),
-                "cell": ("Cell Value", "A random level for each cell"),
-                "edge": ("Distance to Edge", "True distance to the cell's border, for cracks of even width"),
-            },
-        )
-    )
-    metric: str = declare(
-        Choice(
-            "Metric",
-            "How distance is measured",
-            "euclidean",
-            {
-                "euclidean": ("Euclidean", "In a straight line: round cells"),
-                "manhattan": ("Manhattan", "Along the axes: diamonds"),
-                "chebyshev": ("Chebyshev", "Along the longest axis: squares"),
-                "minkowski": ("Minkowski", "From diamonds to squares, by an exponent"),
-            },
-        )
-    )
-    exponent: float = declare(
-        Number("Exponent", "Of the Minkowski metric: 1 is Manhattan, 2 is Euclidean", 3.0, (1, 8))
-    )
+    feature: str = declare(Choice("Feature", "What is measured", "f1", _FEATURES))
+    metric: str = declare(Choice("Metric", "How distance is measured", "euclidean", _METRICS))
+    exponent: float = declare(Number("Exponent", "Of the Minkowski metric: 1 is Manhattan, 2 is round", 3.0, (1, 8)))
     jitter: float = declare(Number("Jitter", "How far points stray from a regular grid", 1.0, (0, 1), unit="share"))
     smoothness: float = declare(Number("Smoothness", "How far Smooth F1 rounds the creases", 0.5, (0, 1), unit="share"))
 
@@ -111,7 +102,11 @@ def _edge(around: Neighbourhood) -> Value:
     def limit(best: _One) -> Value:  # a point at distance d has its plane at least (d - f1) / 2 away
         return around.metric.measure((f1 + best.nearest * 2.0,))
 
-    return maximum(around.scan(3, around.scan(1, _One(constant(FAR)), visit), visit, limit).nearest, 0.0)
+    def widen(best: _One) -> _One:
+        return around.scan(3, best, visit, limit, skip_adjacent=True)
+
+    near = around.scan(1, _One(constant(FAR)), visit)
+    return maximum(when(around.reaches_outer_cells(limit(near)), widen, near).nearest, 0.0)
 
 
 def _smooth_nearest(around: Neighbourhood, smoothness: Value) -> Value:
@@ -124,9 +119,19 @@ def _smooth_nearest(around: Neighbourhood, smoothness: Value) -> Value:
     def visit(best: _One, point: Point) -> _One:
         return _One(smooth_min(best.nearest, around.metric.distance(point.measure), radius))
 
-    return around.scan(
-        reach, _One(reach - radius), visit, lambda b: around.metric.measure((b.nearest + radius,))
-    ).nearest
+    def limit(best: _One) -> Value:
+        return around.metric.measure((best.nearest + radius,))
+
+    return around.scan(reach, _One(reach - radius), visit, limit).nearest
+
+
+def _distance(around: Neighbourhood, feature: str, smoothness: Value) -> Value:
+    if feature in ("f2", "f2-f1"):
+        f1, f2 = _two_nearest(around)
+        return f2 if feature == "f2" else maximum(f2 - f1, 0.0) if around.metric.name == "minkowski" else f2 - f1
+    if feature == "smooth_f1":
+        return _smooth_nearest(around, smoothness)
+    return _edge(around) if feature == "edge" else _nearest(around)
 
 
 @function
@@ -135,31 +140,34 @@ def worley(
 ) -> Value:
     """Distances to points scattered one to a cell."""
     around = Neighbourhood(p, lattice, Metric(metric, exponent), jitter)
-    if feature in ("f2", "f2-f1"):
-        f1, f2 = _two_nearest(around)
-        return f2 if feature == "f2" else maximum(f2 - f1, 0.0) if metric == "minkowski" else f2 - f1
     if feature == "cell":
         return signed_integer(_winner(around, wants_key=True).winner[0], CELL_VALUE_STREAM) * 2.0**-31
-    if feature == "smooth_f1":
-        return _smooth_nearest(around, smoothness)
-    return _edge(around) if feature == "edge" else _nearest(around)
+    distance = _distance(around, feature, smoothness)
+    if len(p) < 4:
+        return distance
+    cap = maximum(around.metric.distance(around.metric.measure((constant(_CAP_PER_AXIS),) * 4)), _LEAST_CAP)
+    return minimum(distance, _EDGE_CAP if feature == "edge" else cap)
 
 
 def _limits(
     dimensions: int, feature: str, metric: str, exponent: float, jitter: float, smoothness: float
 ) -> tuple[float, float]:
+    if feature == "cell":
+        return -1.0, 1.0
     if feature == "edge" and metric != "euclidean":
         raise RecipeError(f"'metric' must be euclidean for the feature edge, not {metric}")
     order = {"euclidean": 2, "manhattan": 1, "chebyshev": math.inf}.get(metric, exponent)
-    stray = np.full(dimensions, jitter / 2)
-    # The own cell's point seen from a corner, and the next cell's point seen from the centre.
-    f1, neighbour = (float(np.linalg.norm(stray + shift, order)) * 1.0001 for shift in (0.5, np.eye(dimensions)[0]))
-    return {
-        "f1": (0.0, f1),
-        "smooth_f1": (-smoothness / 2 - 1e-6, f1),
-        "cell": (-1.0, 1.0),
-        "edge": (0.0, float(np.linalg.norm(np.eye(dimensions)[0] + 2 * stray)) / 2 * 1.0001),
-    }.get(feature, (0.0, max(f1, neighbour)))
+
+    def length(first: float, others: float) -> float:
+        return float(np.linalg.norm([first, *[others] * (dimensions - 1)], order))
+
+    stray, cap = jitter / 2, max(length(_CAP_PER_AXIS, _CAP_PER_AXIS), _LEAST_CAP)
+    if feature == "edge":  # halfway from the own point to the next cell's
+        highest, cap = length(1 + jitter, jitter) / 2, _EDGE_CAP
+    else:  # the own cell's point seen from a corner, and for F2 the next cell's seen from the centre
+        highest = max(length(0.5 + stray, 0.5 + stray), length(1 + stray, stray) if "f2" in feature else 0)
+    lowest = -smoothness / 2 - 1e-6 if feature == "smooth_f1" else 0.0
+    return lowest, min(highest, cap if dimensions == 4 else math.inf) * 1.0001
 
 
 WORLEY = Family(

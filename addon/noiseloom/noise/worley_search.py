@@ -68,49 +68,55 @@ class Neighbourhood:
         state: State,
         visit: Callable[[State, Point], State],
         limit: Callable[[State], Value] | None = None,
+        skip_adjacent: bool = False,
     ) -> State:
-        """Visit the cells within `reach` in rising order, but none whose points must measure `limit` or more."""
+        """Visit the cells within `reach` in rising order, but no row whose points must measure `limit` or more.
 
-        def along(axis: int, state: State, keys: Vector, centre: Vector) -> State:
+        With `skip_adjacent`, the cells within a reach of 1 are left out, and each other one is tested by itself.
+        """
+
+        def along(axis: int, state: State, keys: Vector, centre: Vector, is_outer: Value) -> State:
             name = "xyzw"[axis]
 
             def body(index: Value, state: State) -> State:
                 step = named(f"step_{name}", index - reach)
                 centres = (named(f"centre_{name}", self.centre[axis] + to_float(step)), *centre)
+                outer = is_outer | (step * step > 1)
 
                 def enter(state: State) -> State:
                     key = named(f"key_{name}", join((*keys, axis_key(self.lattice, axis, self.cell[axis], step))))
                     if axis > 0:
-                        return along(axis - 1, state, (key,), centres)
+                        return along(axis - 1, state, (key,), centres, outer)
                     offset = named("offset", _feature_offset(key, centres, self.spread))
                     return visit(state, Point(named("measure", self.metric.measure(offset[::-1])), offset, key))
 
-                if limit is None:
+                if limit is None or (axis == 0 and not skip_adjacent):
                     return enter(state)
                 gaps = tuple(maximum(abs(x) - 0.5, 0.0) for x in centres[::-1])
-                return when(self.metric.measure(gaps) < limit(state), enter, state)
+                in_reach = self.metric.measure(gaps) < limit(state)
+                return when(in_reach & outer if axis == 0 else in_reach, enter, state)
 
             return loop(2 * reach + 1, body, state, counter=f"i{name}")
 
-        return along(len(self.cell) - 1, state, (), ())
+        return along(len(self.cell) - 1, state, (), (), constant(False))
+
+    def reaches_outer_cells(self, limit: Value) -> Value:
+        """Whether a point beyond the adjacent cells could measure less than the limit."""
+        outer_gap = named("outer_gap", reduce(minimum, (1.5 - abs(x) for x in self.centre)))
+        return self.metric.measure((outer_gap,)) < limit
 
     def search(
-        self,
-        start: Callable[[Value], State],
-        visit: Callable[[State, Point], State],
-        limit: Callable[[State], Value],
-        reach: int | None = None,
+        self, start: Callable[[Value], State], visit: Callable[[State, Point], State], limit: Callable[[State], Value]
     ) -> State:
         """Scan the adjacent cells, and scan again more widely in the rare case that a further one could win.
 
         `start(bound)` is the state before any visit, given that nothing from `bound` on matters.
         """
         near = self.scan(1, start(constant(FAR)), visit)
-        outer_gap = named("outer_gap", reduce(minimum, (1.5 - abs(x) for x in self.centre)))
 
         def widen(state: State) -> State:
             # The margin lets the points that set the limit be found again.
             again = start(named("bound", limit(state) * 1.001))
-            return self.scan(reach or self.metric.reach(len(self.cell)), again, visit, limit)
+            return self.scan(self.metric.reach(len(self.cell)), again, visit, limit)
 
-        return when(self.metric.measure((outer_gap,)) < limit(near), widen, near)
+        return when(self.reaches_outer_cells(limit(near)), widen, near)

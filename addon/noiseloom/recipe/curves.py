@@ -10,6 +10,15 @@ from ..compiler.settings import Binder
 from ..noise import shaping
 from .modifiers import Shape
 
+# (step, period) -> the arguments of its curve
+_NUMBERS: dict[str, Callable[[Shape, tuple[float, ...]], tuple[float, ...]]] = {
+    "remap": lambda step, _: (step.low, step.remap_rate, step.to_low),
+    "clamp": lambda step, _: (step.low, step.high),
+    "power": lambda step, _: (step.exponent,),
+    "threshold": lambda step, _: (step.level, step.softness),
+    "terraces": lambda step, _: (step.spacing, min(step.softness, 1.0)),
+    "bands": lambda step, period: (step.band_frequency(period), step.distortion),
+}
 _CURVES: dict[str, Callable[..., Value]] = {
     "remap": lambda x, low, rate, to_low: (x - low) * rate + to_low,
     "clamp": clamp,
@@ -28,14 +37,7 @@ class Curve:
     @classmethod
     def of(cls, step: Shape, period: tuple[float, ...], bind: Binder) -> Self:
         """A coverage must already have been turned into a level."""
-        numbers = {
-            "remap": lambda: (step.low, step.remap_rate, step.to_low),
-            "clamp": lambda: (step.low, step.high),
-            "power": lambda: (step.exponent,),
-            "threshold": lambda: (step.level, step.softness),
-            "terraces": lambda: (step.spacing, min(step.softness, 1.0)),
-            "bands": lambda: (step.band_frequency(period), step.distortion),
-        }[step.kind]()
+        numbers = _NUMBERS[step.kind](step, period)
         return cls(step.kind, step.pattern if step.kind == "bands" else "", bind.vector(step.kind, numbers))
 
     def apply(self, x: Value, p: Vector) -> Value:

@@ -14,6 +14,10 @@ from .modifiers import MOST_STEPS, Mask, Shape
 MOST_OCTAVES = 32
 FAR = 1e12
 _FAMILIES = {name: (family.label, family.description) for name, family in FAMILIES.items()}
+_WARP_FAMILIES = {name: _FAMILIES[name] for name in ("perlin", "simplex", "value")}
+_FRACTALS = {name: (rule.label, rule.description) for name, rule in FRACTALS.items()}
+_BLENDS = {name: (blend.label, blend.description) for name, blend in BLENDS.items()}
+_OCTAVES, _ANGLES = (1, MOST_OCTAVES), (-math.tau, math.tau)
 _SEEDS, _FREQUENCIES, _SIZES = (-(2**31), 2**31 - 1), (0, 1e6), (-1e6, 1e6)
 
 
@@ -23,18 +27,11 @@ def shifted_seed(seed: int, shift: int) -> int:
 
 @dataclass(frozen=True, kw_only=True)
 class Warp(Record):
-    strength: float = declare(Number("Strength", "The farthest that a point is pushed", 0.25, _SIZES, (0, 2), "length"))
-    family: str = declare(
-        Choice(
-            "Noise",
-            "The noise that pushes",
-            "perlin",
-            {name: _FAMILIES[name] for name in ("perlin", "simplex", "value")},
-        )
-    )
+    strength: float = declare(Number("Strength", "The farthest push along each axis", 0.25, _SIZES, (0, 2), "length"))
+    family: str = declare(Choice("Noise", "The noise that pushes", "perlin", _WARP_FAMILIES))
     seed: int = declare(Number("Seed", "Added to the layer's seed", 0, _SEEDS))
     frequency: float = declare(Number("Frequency", "Swirls per unit of length", 1.0, _FREQUENCIES, (0, 32)))
-    octaves: float = declare(Number("Octaves", "More than one gives a fractal warp", 1.0, (1, MOST_OCTAVES), (1, 8)))
+    octaves: float = declare(Number("Octaves", "More than one gives a fractal warp", 1.0, _OCTAVES, (1, 8)))
     lacunarity: float = declare(Number("Lacunarity", "Frequency of each octave over the last", 2.0, (0, 16), (1, 4)))
     gain: float = declare(Number("Gain", "Weight of each octave over the last", 0.5, (-2, 2), (0, 1)))
 
@@ -52,13 +49,9 @@ class _Noise(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class Layer(FamilyOptions, _Noise):
-    fractal: str = declare(
-        Choice("Fractal", "How octaves add up", "fbm", {name: rule[:2] for name, rule in FRACTALS.items()})
-    )
+    fractal: str = declare(Choice("Fractal", "How octaves add up", "fbm", _FRACTALS))
     octaves: float = declare(
-        Number(
-            "Octaves", "Levels of ever finer detail; a fraction fades the last one in", 1.0, (1, MOST_OCTAVES), (1, 12)
-        )
+        Number("Octaves", "Levels of ever finer detail; a fraction fades the last one in", 1.0, _OCTAVES, (1, 12))
     )
     lacunarity: float = declare(Warp.parameters()["lacunarity"])
     gain: float = declare(Warp.parameters()["gain"])
@@ -73,9 +66,7 @@ class Layer(FamilyOptions, _Noise):
         Numbers("Offset", "Added to x, y, z and the time; keeps full detail however large", (0.0,) * 4, (-FAR, FAR))
     )
     rotation: tuple[float, ...] = declare(
-        Numbers(
-            "Rotation", "Turns the pattern about x, then y, then z", (0.0,) * 3, _SIZES, (-math.tau, math.tau), "angle"
-        )
+        Numbers("Rotation", "Turns the pattern about x, then y, then z", (0.0,) * 3, _SIZES, _ANGLES, "angle")
     )
     scale: tuple[float, ...] = declare(
         Numbers("Scale", "Multiplies the frequency along each axis", (1.0,) * 3, _FREQUENCIES, (0, 8))
@@ -88,14 +79,7 @@ class Layer(FamilyOptions, _Noise):
         Numbers("Drift", "Slides the pattern this far per unit of time", (0.0,) * 3, _SIZES, (-4, 4))
     )
     evolve: float | None = declare(
-        Number(
-            "Evolve",
-            "Changes the pattern in place, at this speed through one more dimension",
-            1.0,
-            (0, 1e6),
-            (0, 4),
-            optional=True,
-        )
+        Number("Evolve", "Changes the pattern in place, at this speed", 1.0, (0, 1e6), (0, 4), optional=True)
     )
     flow: float = declare(Number("Flow", "Turns of psrdnoise's flow angle per unit of time", 0.0, _SIZES, (-2, 2)))
 
@@ -105,14 +89,7 @@ class Layer(FamilyOptions, _Noise):
     masks: tuple[Mask, ...] = declare(
         Items("Masks", "Where the layer applies; they multiply", (), Mask, (0, MOST_STEPS))
     )
-    blend: str = declare(
-        Choice(
-            "Blend",
-            "How the layer joins those below; the first always adds",
-            "add",
-            {name: b[:2] for name, b in BLENDS.items()},
-        )
-    )
+    blend: str = declare(Choice("Blend", "How the layer joins those below; the first always adds", "add", _BLENDS))
     factor: float = declare(Number("Factor", "How much of the blend applies", 1.0, (0, 1), unit="share"))
     blend_radius: float = declare(
         Number("Radius", "Difference in value over which a smooth blend rounds", 0.2, (0, 1e6), (0, 1))
@@ -162,12 +139,12 @@ class Layer(FamilyOptions, _Noise):
     def check(self) -> None:
         allowed = self.noise.dimensions
         if self.dimensions not in allowed:
-            raise RecipeError(
-                f"'dimensions' must be {' or '.join(map(str, allowed))} for {self.family}, not {self.dimensions}"
-            )
+            choices = " or ".join(map(str, allowed))
+            raise RecipeError(f"'dimensions' must be {choices} for {self.family}, not {self.dimensions}")
         if self.lattice_axes not in allowed:
             raise RecipeError(
-                f"{self.family} cannot 'evolve' in {self.dimensions}D, since it has no {self.lattice_axes}D form"
+                f"{self.family} cannot 'evolve' in 3D, since it has no 4D form; "
+                "set 'dimensions' to 2, or use perlin, simplex, value or worley"
             )
         self.noise.limits(self.lattice_axes, **self.options)
 

@@ -14,7 +14,8 @@ from .modifiers import MOST_STEPS, Mask, Shape
 
 VERSION = 1
 MOST_LAYERS = 64
-LARGEST_FILE = 2**21  # bytes; the fullest recipe that the other limits allow is under half of this
+LARGEST_FILE = 2**22  # bytes; more than the fullest recipe that the other limits allow
+_SPANS, _SHORTEST_SPAN = (0, 1e9), 1e-6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,17 +24,10 @@ class Recipe(Record):
 
     name: str = declare(Text("Name", "What the recipe is called", ""))
     period: tuple[float, ...] = declare(
-        Numbers(
-            "Period",
-            "The whole stack repeats after this length along each axis; 0 is off",
-            (0.0,) * 3,
-            (0, 1e9),
-            (0, 16),
-            "length",
-        )
+        Numbers("Period", "The whole stack repeats after this length; 0 is off", (0.0,) * 3, _SPANS, (0, 16), "length")
     )
     loop: float = declare(
-        Number("Loop", "The whole stack repeats after this time; 0 is off", 0.0, (0, 1e9), (0, 30), "time")
+        Number("Loop", "The whole stack repeats after this time; 0 is off", 0.0, _SPANS, (0, 30), "time")
     )
     start_time: float = declare(
         Number("Start Time", "Added to the time; keeps full detail however large", 0.0, (-FAR, FAR), (0, 100), "time")
@@ -55,7 +49,7 @@ class Recipe(Record):
             raise RecipeError(f"'version' must be {VERSION}, not {version!r:.40}{advice}")
         recipe = cls.parse(entries)
         if "layers" not in entries:
-            raise RecipeError("the key 'layers' is missing")
+            raise RecipeError("""the key 'layers' is missing; the simplest is "layers": [{"family": "perlin"}]""")
         return recipe
 
     @classmethod
@@ -129,8 +123,9 @@ class Recipe(Record):
         return [(index, layer) for index, layer in enumerate(self.layers) if not layer.mute or layer.name in read]
 
     def check(self) -> None:
-        if any(0 < length < 1e-6 for length in (*self.period, self.loop)):
-            raise RecipeError("'period' and 'loop' must be 0, for off, or at least 1e-06")
+        for key, span in (*(("period", length) for length in self.period), ("loop", self.loop)):
+            if 0 < span < _SHORTEST_SPAN:
+                raise RecipeError(f"'{key}' must be 0, for off, or at least {_SHORTEST_SPAN:g}, not {span:g}")
         size = 0.0
         for index, layer in self.used_layers():
             with located(Layer.place(index, layer.name)):

@@ -14,7 +14,7 @@ SHAPE_KEYS = {
     "remap": ("low", "high", "to_low", "to_high"),
     "clamp": ("low", "high"),
     "power": ("exponent",),
-    "threshold": ("level", "coverage", "softness"),
+    "threshold": ("level", "coverage", "region", "softness"),
     "terraces": ("spacing", "softness"),
     "bands": ("pattern", "frequency", "distortion"),
 }
@@ -25,25 +25,37 @@ MASK_KEYS = {
     "edge": ("center", "low", "high", "invert"),
     "radial": ("center", "low", "high", "invert"),
 }
+_SHAPES = {
+    "remap": ("Remap", "Stretch one range of values onto another"),
+    "clamp": ("Clamp", "Flatten what lies outside a range"),
+    "power": ("Power", "Raise to a power, keeping the sign"),
+    "threshold": ("Threshold", "0 below a level and 1 above"),
+    "terraces": ("Terraces", "Flat steps"),
+    "bands": ("Bands", "Sine bands that the value bends, as in marble and wood"),
+}
+_PATTERNS = {
+    "x": ("X", "Across x"),
+    "y": ("Y", "Across y"),
+    "z": ("Z", "Across z"),
+    "rings": ("Rings", "Around the z axis, as in a log"),
+    "contours": ("Contours", "Along the value's own contour lines"),
+}
+_MASKS = {
+    "height": ("Height", "Where the layers below are high"),
+    "slope": ("Slope", "Where the layers below are steep, leaving out those with a slope mask of their own"),
+    "layer": ("Layer", "Where another layer is high"),
+    "edge": ("Edge Falloff", "Inside a square around the center"),
+    "radial": ("Radial Falloff", "Inside a circle or ball around the center"),
+}
+_REGIONS = {
+    "plane": ("Plane", "In the plane z = 0, as images and flat terrain show it"),
+    "volume": ("Volume", "Throughout space, as volumes and curved surfaces show it"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Shape(Record):
-    kind: str = declare(
-        Choice(
-            "Shape",
-            "The curve",
-            "remap",
-            {
-                "remap": ("Remap", "Stretch one range of values onto another"),
-                "clamp": ("Clamp", "Flatten what lies outside a range"),
-                "power": ("Power", "Raise to a power, keeping the sign"),
-                "threshold": ("Threshold", "0 below a level and 1 above"),
-                "terraces": ("Terraces", "Flat steps"),
-                "bands": ("Bands", "Sine bands that the value bends, as in marble and wood"),
-            },
-        )
-    )
+    kind: str = declare(Choice("Shape", "The curve", "remap", _SHAPES))
     low: float = declare(Number("Low", "Lower end of the range", -1.0, _SIZES, (-2, 2)))
     high: float = declare(Number("High", "Upper end of the range", 1.0, _SIZES, (-2, 2)))
     to_low: float = declare(Number("To Low", "What the lower end becomes", 0.0, _SIZES, (-2, 2)))
@@ -55,33 +67,14 @@ class Shape(Record):
         Number("Level", "The value that becomes one half", 0.0, (-LARGEST_VALUE, LARGEST_VALUE), (-1, 1))
     )
     coverage: float | None = declare(
-        Number(
-            "Coverage",
-            "Choose the level so that this share of the area is white",
-            0.5,
-            (0, 1),
-            unit="share",
-            optional=True,
-        )
+        Number("Coverage", "Share of the area that is white; sets the level", 0.5, (0, 1), unit="share", optional=True)
     )
+    region: str = declare(Choice("Measured In", "Where the coverage is measured", "plane", _REGIONS))
     softness: float = declare(
         Number("Softness", "Width of the rise; for terraces, its share of a step", 0.2, (0, 1e6), (0, 1))
     )
     spacing: float = declare(Number("Spacing", "Height of each terrace", 0.2, (1e-4, 1e6), (0.01, 1)))
-    pattern: str = declare(
-        Choice(
-            "Pattern",
-            "How the bands run before the value bends them",
-            "x",
-            {
-                "x": ("X", "Across x"),
-                "y": ("Y", "Across y"),
-                "z": ("Z", "Across z"),
-                "rings": ("Rings", "Around the z axis, as in a log"),
-                "contours": ("Contours", "Along the value's own contour lines"),
-            },
-        )
-    )
+    pattern: str = declare(Choice("Pattern", "How the bands run before the value bends them", "x", _PATTERNS))
     frequency: float = declare(Number("Frequency", "Bands per unit of length", 4.0, (0, 1e6), (0, 32)))
     distortion: float = declare(Number("Distortion", "Bands per unit of value", 1.0, _SIZES, (0, 8)))
 
@@ -113,23 +106,7 @@ class Shape(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class Mask(Record):
-    kind: str = declare(
-        Choice(
-            "Mask",
-            "What decides where the layer applies",
-            "height",
-            {
-                "height": ("Height", "Where the layers below are high"),
-                "slope": (
-                    "Slope",
-                    "Where the layers below are steep, leaving out those with a slope mask of their own",
-                ),
-                "layer": ("Layer", "Where another layer is high"),
-                "edge": ("Edge Falloff", "Inside a square around the center"),
-                "radial": ("Radial Falloff", "Inside a circle or ball around the center"),
-            },
-        )
-    )
+    kind: str = declare(Choice("Mask", "What decides where the layer applies", "height", _MASKS))
     layer: str = declare(Text("Layer", "The name of the layer to read", ""))
     center: tuple[float, ...] = declare(
         Numbers("Center", "Middle of the falloff", (0.0,) * 3, _SIZES, (-10, 10), "length")

@@ -95,7 +95,7 @@ class _Sum:
     count: Value
     weights: Table
     fineness: Table | None  # if octaves fade out
-    cell_sizes: Table | None  # if the fractal reads slopes
+    slope_units: Table | None  # if the fractal reads slopes
     space_axes: int
 
     @classmethod
@@ -105,10 +105,10 @@ class _Sum:
         if flows:
             options["flow_angle"] = frame.flow_start
         locator = _FastNoiseLocator if family.octaves is Octaves.FASTNOISELITE else _TableLocator
-        cell_sizes = None
+        slope_units = None
         if "erosion" in FRACTALS[layer.fractal].options:
             finest = (table.frequency * layer.cell)[:, : layer.space_axes].max(axis=1)
-            cell_sizes = bind.table("size", 1 / np.maximum(finest, 1e-12), MOST_OCTAVES)
+            slope_units = bind.table("unit", 1 / np.maximum(finest * family.steepness, 1e-12), MOST_OCTAVES)
         return cls(
             name=f"{bind.prefix}octaves",
             family=layer.family,
@@ -122,7 +122,7 @@ class _Sum:
             count=bind.number("octaves", len(weights)),
             weights=bind.table("weight", weights, MOST_OCTAVES),
             fineness=bind.table("fineness", placement.fineness(layer), MOST_OCTAVES) if fading else None,
-            cell_sizes=cell_sizes,
+            slope_units=slope_units,
             space_axes=layer.space_axes,
         )
 
@@ -132,7 +132,7 @@ class _Sum:
 
     def _octaves(self, at: Place) -> Value:
         family, options, (q, time, spacing) = FAMILIES[self.family], dict(self.options), at
-        basis, slope_axes = family.forms.get(self.form, family.basis), self.space_axes * bool(self.cell_sizes)
+        basis, slope_axes = family.forms.get(self.form, family.basis), self.space_axes * bool(self.slope_units)
         if self.flow is not None:
             turns = time * self.flow
             options["flow_angle"] = named("angle", options["flow_angle"] + (turns - floor(turns)) * math.tau)
@@ -145,10 +145,10 @@ class _Sum:
             (weight,), shown = self.weights[index], constant(1.0)
             if self.fineness is not None and spacing is not None:
                 shown = presence(spacing * self.fineness[index][0])
-            if self.cell_sizes is None:
+            if self.slope_units is None:
                 return Octave(sample(q), (), weight, shown)
             noise, slope = with_gradient(sample, q[:slope_axes])
-            return Octave(noise, tuple(x * self.cell_sizes[index][0] for x in slope), weight, shown)
+            return Octave(noise, tuple(x * self.slope_units[index][0] for x in slope), weight, shown)
 
         return fractal(self.fractal, self.count, octave, self.tuning, slope_axes)
 
@@ -190,11 +190,10 @@ class Pattern:
 def _tuning(layer: Layer, weights: placement.Floats, bind: Binder, fading: bool) -> Tuning:
     is_weighted = layer.weighted_strength is not None and "weighted_strength" in FRACTALS[layer.fractal].options
     numbers = (layer.ping_pong_strength, layer.bias, layer.erosion, 1 / np.abs(weights).max())
-    return Tuning(
-        *bind.vector("tuning", numbers),
-        weighted_strength=bind.number("weighted_strength", layer.weighted_strength or 0.0) if is_weighted else None,
-        mean=bind.number("mean", _mean_signal(layer)) if fading else constant(0.0),
-    )
+    folds, bias, erosion, relative = bind.vector("tuning", numbers)
+    weighted = bind.number("weighted_strength", layer.weighted_strength or 0.0) if is_weighted else None
+    mean = bind.number("mean", _mean_signal(layer)) if fading else constant(0.0)
+    return Tuning(folds, bias, erosion, relative, weighted, mean)
 
 
 def _mean_signal(layer: Layer) -> float:
