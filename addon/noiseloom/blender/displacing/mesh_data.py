@@ -1,5 +1,6 @@
 """Read and write meshes as arrays. Attributes are a hundred times faster than `vertices` and `loops`."""
 
+import ctypes
 import zlib
 from typing import Any
 
@@ -21,10 +22,11 @@ _LAYOUTS: dict[str, tuple[str, int, Any]] = {
     "FLOAT_COLOR": ("color", 4, np.float32),
     "BYTE_COLOR": ("color", 4, np.float32),
 }
+_KINDS = {1: "FLOAT", 3: "FLOAT_VECTOR"}
 _SHAPE = ("position", ".edge_verts", ".corner_vert", "sharp_face", "sharp_edge", "custom_normal")
 
 
-def _items(collection: Any, field: str, width: int, element: Any) -> NDArray[Any]:
+def items(collection: Any, field: str, width: int, element: Any) -> NDArray[Any]:
     array = np.empty((len(collection), width), element)
     collection.foreach_get(field, array.ravel())
     return array
@@ -33,7 +35,7 @@ def _items(collection: Any, field: str, width: int, element: Any) -> NDArray[Any
 def read(mesh: Any, name: str, missing: tuple[int, int, Any] = (0, 1, np.int32)) -> NDArray[Any]:
     """An attribute as (count, width). `missing` gives the count, width and element of the zeros that stand in."""
     attribute = mesh.attributes.get(name)
-    return _items(attribute.data, *_LAYOUTS[attribute.data_type]) if attribute else np.zeros(missing[:2], missing[2])
+    return items(attribute.data, *_LAYOUTS[attribute.data_type]) if attribute else np.zeros(missing[:2], missing[2])
 
 
 def _planes(array: NDArray[Any]) -> Floats:
@@ -41,11 +43,11 @@ def _planes(array: NDArray[Any]) -> Floats:
 
 
 def _normals(collection: Any) -> Floats:
-    return _planes(_items(collection, *_LAYOUTS["FLOAT_VECTOR"]))
+    return _planes(items(collection, *_LAYOUTS["FLOAT_VECTOR"]))
 
 
 def _face_starts(mesh: Any) -> Indices:
-    return np.append(_items(mesh.polygons, "loop_start", 1, np.int32), np.int32(len(mesh.loops)))
+    return np.append(items(mesh.polygons, "loop_start", 1, np.int32), np.int32(len(mesh.loops)))
 
 
 def arrays(mesh: Any) -> Mesh:
@@ -107,21 +109,40 @@ def weights(mesh: Any, name: str, group: Any) -> Floats:
         values = values.repeat({"EDGE": 2, "CORNER": 1, "FACE": np.diff(_face_starts(mesh))}[attribute.domain])
         totals, counts = (np.bincount(vertices, addends, len(mesh.vertices)) for addends in (values, None))
         values = totals / np.maximum(counts, 1)
-    return values.astype(np.float32)[None]
+    return np.asarray(values, np.float32)[None]
+
+
+def _ensure(mesh: Any, name: str, kind: str, domain: str) -> Any:
+    attribute = mesh.attributes.get(name)
+    if attribute is None or (attribute.data_type, attribute.domain) != (kind, domain):
+        remove(mesh, [name])
+        active = mesh.attributes.active_index
+        mesh.attributes.new(name, kind, domain)
+        mesh.attributes.active_index = active
+    return mesh.attributes[name]
 
 
 def write(mesh: Any, name: str, values: NDArray[Any], domain: str = "POINT") -> None:
     """`values` is (count, 1 or 3) floats or (count,) integers."""
-    kind = "INT" if values.ndim == 1 else "FLOAT" if values.shape[1] == 1 else "FLOAT_VECTOR"
-    attribute = mesh.attributes.get(name)
-    if attribute and (attribute.data_type, attribute.domain) != (kind, domain):
-        remove(mesh, [name])
-        attribute = None
-    if attribute is None:
-        active = mesh.attributes.active_index
-        mesh.attributes.new(name, kind, domain)
-        mesh.attributes.active_index = active
-    mesh.attributes[name].data.foreach_set(_LAYOUTS[kind][0], values.ravel())
+    kind = "INT" if values.ndim == 1 else _KINDS[values.shape[1]]
+    _ensure(mesh, name, kind, domain).data.foreach_set(_LAYOUTS[kind][0], values.ravel())
+
+
+def open_for_writing(mesh: Any, widths: dict[str, int]) -> list[Floats]:
+    """Blender's own memory of float attributes on vertices, good until the mesh is next touched.
+
+    Reaching for an item makes Blender stop sharing the array with other meshes, as it does for an assignment.
+    """
+    for name, width in widths.items():
+        _ensure(mesh, name, _KINDS[width], "POINT")
+    views = []
+    for name, width in widths.items():
+        items = mesh.attributes[name].data
+        start, count = items[0].as_pointer(), len(items)
+        if items[count - 1].as_pointer() != start + 4 * width * (count - 1):
+            raise RuntimeError("This version of Blender does not store attributes as plain arrays")
+        views.append(np.ctypeslib.as_array(ctypes.cast(start, ctypes.POINTER(ctypes.c_float)), (count, width)))
+    return views
 
 
 def remove(mesh: Any, names: list[str]) -> None:
