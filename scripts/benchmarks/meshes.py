@@ -21,7 +21,7 @@ ops: Any = bpy.ops
 
 def _sheet(side: int, shape: str) -> Any:
     """side x side vertices, flat-shaded as new meshes are. The sphere has a seam and poles of split vertices."""
-    v, u = np.divmod(np.arange(side * side), side) / np.float64(side - 1)
+    v, u = np.indices((side, side)).reshape(2, -1) / (side - 1)
     ring = np.sin(np.pi * v)
     sphere = ring * np.cos(2 * np.pi * u), ring * np.sin(2 * np.pi * u), -np.cos(np.pi * v)
     first = (np.arange(side - 1)[:, None] * side + np.arange(side - 1)).reshape(-1, 1)
@@ -133,14 +133,20 @@ def _updates(mesh: Any) -> Iterator[Case]:
     )
     obj = _displaced(mesh.copy())
 
+    def redo() -> None:
+        ops.noiseloom.displace(strength=STRENGTH + next(seeds) / 1000)
+        _finish(obj)
+
     def script() -> None:
         _import_recipe(next(seeds))
-        ops.noiseloom.displace(strength=STRENGTH)
-        _finish(obj)
+        redo()
 
     peers = [Peer("Geometry Nodes", nodes, 10), Peer("Displace modifier", modifier, 3)]
     yield Case(f"1M {mesh.name}, frequency slider", _frequency_slider(obj), peers)
-    yield Case(f"1M {mesh.name}, strength slider", _slider(obj, obj.noiseloom, "strength"), peers[:1])
+    yield Case(f"1M {mesh.name}, displace at another strength", redo, peers[:1])
+    # A script may have edited the mesh too, so this also takes a checksum of it.
+    by_script = _slider(obj, obj.noiseloom, "strength")
+    yield Case(f"1M {mesh.name}, strength set by a script", by_script, [Peer("Geometry Nodes", nodes)])
     yield Case(f"1M {mesh.name}, import and displace", script, peers[:1])
 
 

@@ -34,6 +34,11 @@ def handlers(follow: Follower) -> tuple[tuple[str, Follower], ...]:
     return ("depsgraph_update_post", handler), ("frame_change_post", handler)
 
 
+def at_frame(block: Any, depsgraph: Any) -> Any:
+    """During a render only a datablock's evaluated copy has the animated values."""
+    return block.evaluated_get(depsgraph) if depsgraph else block
+
+
 def protect_renders(scene: Any) -> None:
     """Call this for anything that changes between frames.
 

@@ -10,7 +10,7 @@ from ..parameters import Record, located
 from ..recipe.layer import Layer, Warp
 from ..recipe.model import VERSION, Recipe
 from ..recipe.modifiers import Mask, Shape
-from . import properties
+from . import live, properties
 from .properties import props
 
 
@@ -44,8 +44,8 @@ def active(scene: Any) -> Any:
 
 
 def read(texture: Any, depsgraph: Any = None) -> Recipe:
-    """With a depsgraph, at its frame: during a render only the evaluated copy has the animated values."""
-    settings = (texture.evaluated_get(depsgraph) if depsgraph else texture).noiseloom
+    """With a depsgraph, at its frame."""
+    settings = live.at_frame(texture, depsgraph).noiseloom
     with located(texture.name):
         if settings.version > VERSION:
             Recipe.from_dict({"version": settings.version})
@@ -54,7 +54,7 @@ def read(texture: Any, depsgraph: Any = None) -> Recipe:
 
 def time(texture: Any, scene: Any, depsgraph: Any = None) -> float:
     """The recipe's time. Frame 1 is 0 whatever the scene's range, so that a render farm may set that."""
-    settings = (texture.evaluated_get(depsgraph) if depsgraph else texture).noiseloom
+    settings = live.at_frame(texture, depsgraph).noiseloom
     seconds = (scene.frame_current_final - 1) * scene.render.fps_base / scene.render.fps
     return float(settings.time + seconds * settings.use_scene_time)
 

@@ -34,6 +34,6 @@ def octaves_carried(recipe: Recipe, spacing: float) -> tuple[float, float]:
 
 
 def _presence(cells_per_sample: NDArray[np.float64]) -> NDArray[np.float32]:
-    given, shown = np.float32([cells_per_sample] * 2).reshape(2, 1, -1, 1)
+    given, shown = np.array([cells_per_sample] * 2, np.float32).reshape(2, 1, -1, 1)
     arrays.evaluate(define("presence", presence, cells=0.0)[0], {}, [given], [shown], backend="numpy")
     return np.ravel(shown)

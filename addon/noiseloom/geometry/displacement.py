@@ -38,9 +38,8 @@ class Result(NamedTuple):
     height: Floats  # the signed distance moved
     slope: Floats  # radians between the new normal and the old
 
-    @classmethod
-    def empty(cls, count: int) -> "Result":
-        return cls(*(np.empty((count, width), np.float32) for width in (3, 3, 1, 1)))
+
+WIDTHS = (3, 3, 1, 1)
 
 
 class _Linear(NamedTuple):
@@ -91,7 +90,7 @@ def displace(
         planes += [plane for array in part or () for plane in array.reshape(-1, array.shape[-1])]
     way = "axis" if settings.direction in "xyz" else settings.direction
     function = _kernel(program.function, way, has_fans, surface.mask is not None, surface.uv is not None)
-    out = out or Result.empty(len(planes[0]))
+    out = out or Result(*(np.empty((len(planes[0]), width), np.float32) for width in WIDTHS))
     inputs = [*(plane.reshape(1, -1, 1) for plane in planes), _controls(settings, time, to_noise)]
     arrays.evaluate(function, program.settings, inputs, [array[None] for array in out])
     return out

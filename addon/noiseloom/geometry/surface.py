@@ -107,8 +107,8 @@ class _Samples:
         """
         directions = self.varying(self.directions)
         for part in chunks(self.mesh.vertex_count):
-            for slope in directions.slopes[:, :, part]:
-                slope -= directions.value[:, part] * dot(slope, directions.value[:, part])
+            normals, slopes = directions.value[:, part], directions.slopes[:, :, part]
+            slopes -= [normals * dot(slope, normals) for slope in slopes]
         return directions
 
     def uv(self, corner_uvs: Floats) -> Varying:

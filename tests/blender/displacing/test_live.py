@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import noiseloom
-from meshes import GENTLE, degrees, grid, positions, select, shown, value
+from meshes import GENTLE, array, degrees, grid, positions, select, shown, value
 from noiseloom.backends.llvm import kernel
 from noiseloom.blender import recipes
-from noiseloom.blender.displacing import refresh, settings
+from noiseloom.blender.displacing import inputs, refresh
 
 SIMPLE = {**GENTLE, "octaves": 1}
 
@@ -35,7 +35,7 @@ def layer():
 def test_sliders_update_without_compiling_or_surveying_again(obj, monkeypatch):
     layer().frequency = 1.6
     assert_follows(obj, frequency=1.6)
-    monkeypatch.setattr(settings, "survey", None)
+    monkeypatch.setattr(inputs, "survey", None)
     monkeypatch.setattr(kernel, "write_module", None)
     layer().frequency, layer().seed, layer().amplitude = 2.5, 11, 0.7
     obj.noiseloom.strength = 0.5
@@ -54,6 +54,20 @@ def test_editing_the_mesh_refreshes_it(obj):
     obj.data.vertices[40].co.x += 0.02
     layer().seed = 6
     assert_follows(obj, seed=6)
+
+
+def test_an_edit_after_a_displace_that_changed_nothing_is_seen(obj):
+    bpy.ops.noiseloom.displace(strength=1)
+    obj.data.vertices[40].co.x += 0.02
+    assert_follows(obj)
+
+
+def test_a_copy_of_the_mesh_keeps_its_own_attributes(obj):
+    copy = obj.data.copy()
+    before = array(copy.attributes["noiseloom_offset"].data)
+    layer().seed = 6
+    assert_follows(obj, seed=6)
+    assert (array(copy.attributes["noiseloom_offset"].data) == before).all()
 
 
 def test_painting_the_mask_refreshes_it(obj):

@@ -27,7 +27,7 @@ class AddOperator(Operator):
     preset: str
     relief: float  # the strength, as a share of the size
     look: materials.Look
-    keys: tuple[str, ...]
+    shown: tuple[str, ...]
 
     size: FloatProperty(name="Size", description="Width of each object", default=2, min=1e-3, max=1e5, unit="LENGTH")
     seed: IntProperty(name="Seed", description="Each seed gives another shape", min=-(10**9), max=10**9)
@@ -51,7 +51,7 @@ class AddOperator(Operator):
     def draw(self, _context: Any) -> None:
         layout: Any = self.layout
         layout.use_property_split = True
-        fields(layout, self, self.keys)
+        fields(layout, self, self.shown)
 
     def run(self, context: Any) -> None:
         if (total := self.vertex_count() * self.count) > MOST_VERTICES:
@@ -117,7 +117,7 @@ class NOISELOOM_OT_add_terrain(AddOperator):
     bl_idname = "noiseloom.add_terrain"
     bl_label = "Terrain"
     preset, relief, look = "mountains", 0.11, materials.LAND
-    keys = ("size", "resolution", "seed", "count", "sea_level")
+    shown = ("size", "resolution", "seed", "count", "sea_level")
 
     resolution: IntProperty(
         name="Resolution", description="Faces along each side", default=384, min=2, soft_max=1024, max=4096
@@ -137,7 +137,7 @@ class NOISELOOM_OT_add_planet(SphereOperator):
     bl_idname = "noiseloom.add_planet"
     bl_label = "Planet"
     preset, relief, look = "planet", 0.03, materials.LAND
-    keys = ("size", "resolution", "seed", "count", "sea_level")
+    shown = ("size", "resolution", "seed", "count", "sea_level")
 
     use_sea_level: BoolProperty(name="Sea", description="Flood the low ground", default=True)
 
@@ -147,8 +147,8 @@ class NOISELOOM_OT_add_rock(SphereOperator):
 
     bl_idname = "noiseloom.add_rock"
     bl_label = "Rock"
-    preset, relief, look = "rock", 0.15, materials.STONE
-    keys = ("size", "resolution", "seed", "count")
+    preset, relief, look = "rock", 0.09, materials.STONE
+    shown = ("size", "resolution", "seed", "count")
 
 
 class NOISELOOM_MT_add(bpy.types.Menu):

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...geometry.displacement import Result, displace
 from ...geometry.surface import Surface
-from . import carriers, mesh_data, results, settings, stack
-from .node_groups import HEIGHT, NORMAL, OFFSET, SLOPE
+from . import carriers, inputs, mesh_data, results, stack
+from .node_groups import NORMAL, OFFSET
 
 
 class Plan(NamedTuple):
@@ -30,10 +30,10 @@ def plan(obj: Any, scene: Any, depsgraph: Any) -> Plan:
         raise ValueError(f"the {hidden[0]} modifier is hidden in the viewport; show or remove it first")
     if not builders and (not obj.data.is_editable or obj.data.override_library):
         raise ValueError("its mesh is linked from another file; make the mesh local first")
-    job = settings.job(obj, scene, depsgraph)
+    job = inputs.job(obj, scene, depsgraph)
     mesh = carriers.rest_mesh(obj, builders, scene.frame_current) if builders else obj.data
     try:
-        surface = settings.survey(obj, mesh)
+        surface = inputs.survey(obj, mesh)
     finally:
         if builders:
             bpy.data.meshes.remove(mesh)
@@ -60,7 +60,7 @@ def carry_out(plan: Plan) -> None:
         obj.data = obj.data.copy()
         results.clear(obj.data)
     mesh, offset = obj.data, plan.result.offset[: plan.surface.vertex_count]
-    results.write_attributes(mesh, plan.surface, plan.result, (OFFSET, NORMAL, HEIGHT, SLOPE))
+    results.write_attributes(mesh, plan.surface, plan.result)
     mesh_data.write(mesh, "position", mesh_data.read(mesh, "position") + offset)
     for key in mesh.shape_keys.key_blocks if mesh.shape_keys else ():
         points = np.empty(offset.size, np.float32)

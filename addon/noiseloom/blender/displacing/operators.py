@@ -9,7 +9,7 @@ from bpy.props import IntProperty
 
 from .. import recipes
 from ..base_operator import Operator
-from . import animation, applying, carriers, node_groups, refresh, results, settings, stack
+from . import animation, applying, carriers, inputs, node_groups, refresh, results, settings, stack
 
 _OPTIONS = settings.options(update=None)
 
@@ -42,7 +42,7 @@ def detach(obj: Any) -> None:
     obj.property_unset("noiseloom")
     if not any(other.data == obj.data and stack.find(other) for other in bpy.data.objects if other.modifiers):
         results.clear(obj.data)
-    bpy.data.batch_remove([tree for tree in bpy.data.node_groups if node_groups.ROLE in tree and not tree.users])
+    bpy.data.batch_remove([tree for tree in bpy.data.node_groups if tree.get(node_groups.ROLE) and not tree.users])
 
 
 class MeshOperator(Operator):
@@ -101,22 +101,23 @@ class NOISELOOM_OT_displace(MeshOperator):
             with _naming(obj):
                 self.check_object(obj)
         texture = recipes.active(context.scene)
-        for obj in objects:
-            attach(obj, texture, **options)
         context.view_layer.update()
         for obj in objects:
+            attach(obj, texture, **options)
+            refresh.refresh_early(obj, context.scene)
             if problem := refresh.problem(obj):
                 self.report({"WARNING"}, f"{obj.name}: {problem}")
+        context.view_layer.update()
 
     def check_object(self, obj: Any) -> None:
-        if getattr(self, "space") == "OBJECT" and obj.noiseloom.space_object is None:  # noqa: B009
+        if getattr(self, "space") == "OBJECT" and not (obj.is_property_set("noiseloom") and obj.noiseloom.space_object):  # noqa: B009
             raise ValueError("choose the object that gives it coordinates (noiseloom.space_object)")
         is_known = stack.find(obj) and all(
             getattr(obj.noiseloom, key) == getattr(self, key) for key in ("mask", "space", "uv_map")
         )
         if not is_known and not stack.neighbours(obj).builders:  # which may supply what the mesh lacks
-            settings.check_vertices(obj.data)
-            settings.mask_and_uvs(obj, obj.data, self)
+            inputs.check_vertices(obj.data)
+            inputs.mask_and_uvs(obj, obj.data, self)
 
 
 class NOISELOOM_OT_remove_displacement(DisplacedOperator):

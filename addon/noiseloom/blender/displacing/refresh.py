@@ -7,10 +7,9 @@ from typing import Any
 
 import bpy
 
-from ...geometry.displacement import Result, displace
 from ...geometry.surface import Surface
 from .. import live, recipes
-from . import carriers, mesh_data, node_groups, results, settings, stack
+from . import carriers, inputs, mesh_data, node_groups, results, stack
 
 
 @dataclass
@@ -20,8 +19,9 @@ class _Memory:
     moment: tuple[float, ...] | None = None  # the frame and its rate when it was last brought up to date
     outline: object = None  # what `source` was computed for
     source: str = ""  # a checksum of everything that its surface depends on
-    surfaces: dict[tuple[int, str], tuple[Surface, Result]] = field(default_factory=dict)  # by mesh and source
+    surfaces: dict[tuple[int, str], Surface] = field(default_factory=dict)  # by mesh and source
     problem: str = ""
+    expects_echo: bool = False  # Blender is about to report our own change as an edit of the mesh
 
 
 _memories: dict[int, _Memory] = {}
@@ -38,7 +38,7 @@ def holders(obj: Any) -> list[Any]:
 
 
 def _displaced_objects() -> list[Any]:
-    if not any(node_groups.ROLE in tree for tree in bpy.data.node_groups):
+    if not any(tree.get(node_groups.ROLE) for tree in bpy.data.node_groups):
         return []
     return [
         obj
@@ -57,17 +57,31 @@ def follow(scene: Any, depsgraph: Any) -> None:
     moment = (scene.frame_current_final, scene.render.fps, scene.render.fps_base, depsgraph.mode == "RENDER")
     for obj in objects:
         memory = _memories.setdefault(obj.session_uid, _Memory())
-        if updates.get(obj.data.session_uid):
+        if updates.get(obj.data.session_uid) and not memory.expects_echo:
             memory.outline = None
+        memory.expects_echo = False
         if obj.data.is_editmode or not obj.evaluated_get(depsgraph).is_evaluated:
             memory.moment = memory.outline = None
             if obj.hide_viewport and not obj.hide_render and obj.name in scene.objects:
                 live.protect_renders(scene)  # only a render will update it
             continue
-        inputs = (obj, obj.data, obj.noiseloom.recipe, obj.noiseloom.space_object)
-        if memory.moment != moment or any(block and block.session_uid in updates for block in inputs):
+        sources = (obj, obj.data, obj.noiseloom.recipe, obj.noiseloom.space_object)
+        if memory.moment != moment or any(block and block.session_uid in updates for block in sources):
             memory.moment = moment
             _try_refresh(obj, scene, depsgraph, was_rebuilt=bool(updates.get(obj.session_uid)))
+
+
+def refresh_early(obj: Any, scene: Any) -> None:
+    """For a change of settings that no unevaluated edit of the mesh can accompany.
+
+    Blender reports any change to an object as one to its mesh too. Left to `follow`, that costs a checksum of the
+    mesh and a second run of the modifiers.
+    """
+    if stack.find(obj) and not obj.data.is_editmode:
+        with live.paused():
+            _try_refresh(obj, scene, None)
+        _memories[obj.session_uid].expects_echo = True
+        obj.update_tag(refresh={"OBJECT"})  # so that there is one even if nothing changed
 
 
 def _try_refresh(obj: Any, scene: Any, depsgraph: Any, was_rebuilt: bool = False) -> None:
@@ -82,7 +96,7 @@ def _try_refresh(obj: Any, scene: Any, depsgraph: Any, was_rebuilt: bool = False
 
 
 def refresh(obj: Any, scene: Any, depsgraph: Any, was_rebuilt: bool = False, needs_carrier: bool = False) -> None:
-    """`was_rebuilt` says that Blender has just run the object's modifiers."""
+    """Without a depsgraph, from the originals. `was_rebuilt` says that Blender has just run the object's modifiers."""
     memory, modifier = _memories.setdefault(obj.session_uid, _Memory()), stack.find(obj)
     if modifier is None:  # the user removed or applied it
         stack.keep_follower(obj, is_wanted=False)
@@ -90,7 +104,7 @@ def refresh(obj: Any, scene: Any, depsgraph: Any, was_rebuilt: bool = False, nee
     neighbours = stack.neighbours(obj)
     carriers.leave_scenes(modifier)
     if not stack.get_input(modifier, "Baked"):
-        job = settings.job(obj, scene, depsgraph)
+        job = inputs.job(obj, scene, depsgraph)
         if _may_change_between_frames(obj, job):
             live.protect_renders(scene)
         source = _source(obj, neighbours.builders, depsgraph, memory)
@@ -115,13 +129,13 @@ def refresh(obj: Any, scene: Any, depsgraph: Any, was_rebuilt: bool = False, nee
     memory.problem = ""
 
 
-def _may_change_between_frames(obj: Any, job: settings.Job) -> bool:
+def _may_change_between_frames(obj: Any, job: inputs.Job) -> bool:
     is_animated = obj.animation_data or obj.noiseloom.recipe.animation_data
     return bool(is_animated or job.to_noise is not None or recipes.moves(job.recipe))
 
 
 def _source(obj: Any, builders: list[Any], depsgraph: Any, memory: _Memory) -> str:
-    chosen, mesh, evaluated = obj.noiseloom, obj.data, obj.evaluated_get(depsgraph).modifiers
+    chosen, mesh, evaluated = obj.noiseloom, obj.data, live.at_frame(obj, depsgraph).modifiers
     building = carriers.settings_checksum([evaluated.get(modifier.name, modifier) for modifier in builders])
     reading = (chosen.mask, chosen.invert_mask, chosen.space == "UV" and chosen.uv_map, building)
     outline = (mesh.session_uid, len(mesh.vertices), obj.vertex_groups.keys(), reading)
@@ -131,12 +145,12 @@ def _source(obj: Any, builders: list[Any], depsgraph: Any, memory: _Memory) -> s
             groups = [obj.vertex_groups[name] for name in names if name in obj.vertex_groups]
             others = [*mesh_data.all_attributes(mesh), *(mesh_data.weights(mesh, g.name, g) for g in groups)]
         else:
-            others = [array for array in settings.mask_and_uvs(obj, mesh) if array is not None]
+            others = [array for array in inputs.mask_and_uvs(obj, mesh) if array is not None]
         memory.outline, memory.source = outline, repr((mesh_data.fingerprint(mesh, *others), reading))
     return memory.source
 
 
-def _compute(obj: Any, job: settings.Job, source: str, is_posed: bool, memory: _Memory) -> None:
+def _compute(obj: Any, job: inputs.Job, source: str, is_posed: bool, memory: _Memory) -> None:
     stamp = results.stamp(job, source, is_posed)
     meshes = {(mesh.session_uid, source): mesh for mesh in holders(obj)}
     memory.surfaces = {key: kept for key, kept in memory.surfaces.items() if key in meshes}
@@ -144,11 +158,8 @@ def _compute(obj: Any, job: settings.Job, source: str, is_posed: bool, memory: _
         if results.is_current(mesh, stamp):
             continue
         if key not in memory.surfaces:
-            surface = settings.survey(obj, mesh)
-            # Reusing the result's arrays saves the system from mapping fresh memory on every slider step.
-            memory.surfaces[key] = surface, Result.empty(surface.normals.shape[1])
-        surface, out = memory.surfaces[key]
-        results.store(mesh, surface, job, displace(surface, *job, out=out), stamp, is_posed)
+            memory.surfaces[key] = inputs.survey(obj, mesh)
+        results.store(mesh, memory.surfaces[key], job, stamp, is_posed)
 
 
 def _before_saving(*_: Any) -> None:
@@ -164,7 +175,7 @@ def _before_saving(*_: Any) -> None:
 
 def _after_undo(*_: Any) -> None:
     for memory in _memories.values():
-        memory.moment = memory.outline = None
+        memory.moment, memory.outline, memory.expects_echo = None, None, False
 
 
 def stop(*_: Any) -> None:

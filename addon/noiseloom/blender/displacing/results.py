@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from ...geometry.detail import typical_spacing
-from ...geometry.displacement import FOLDED, Result
+from ...geometry.displacement import FOLDED, WIDTHS, Result, displace
 from ...geometry.surface import Surface
 from . import mesh_data
+from .inputs import Job
 from .node_groups import ANCHOR, NORMAL, REST, RESULTS
-from .settings import Job
 
 STATE = "noiseloom_state"
 
@@ -36,17 +36,24 @@ def has_corner_normals(mesh: Any) -> bool:
     return NORMAL in mesh.attributes and mesh.attributes[NORMAL].domain == "CORNER"
 
 
-def write_attributes(mesh: Any, surface: Surface, result: Result, names: tuple[str, ...] = RESULTS) -> None:
-    for name, role, values in zip(names, RESULTS, result, strict=True):
-        if role == NORMAL and surface.corner_samples is not None:
+def write_attributes(mesh: Any, surface: Surface, result: Result) -> None:
+    for name, values in zip(RESULTS, result, strict=True):
+        if name == NORMAL and surface.corner_samples is not None:
             mesh_data.write(mesh, name, values.take(surface.corner_samples, axis=0), "CORNER")
         else:
             mesh_data.write(mesh, name, values[: surface.vertex_count])
 
 
-def store(mesh: Any, surface: Surface, job: Job, result: Result, new_stamp: str, is_posed: bool) -> None:
+def store(mesh: Any, surface: Surface, job: Job, new_stamp: str, is_posed: bool) -> None:
     count = surface.vertex_count
-    write_attributes(mesh, surface, result)
+    mesh[STATE] = {}  # not current, should this be interrupted
+    if surface.corner_samples is None:
+        out = Result(*mesh_data.open_for_writing(mesh, dict(zip(RESULTS, WIDTHS, strict=True))))
+        result = displace(surface, *job, out=out)
+    else:
+        result = displace(surface, *job)
+        write_attributes(mesh, surface, result)
+    folded = int(np.count_nonzero(result.slope[:count] > FOLDED))
     # What the modifier needs to turn the result with a deformation.
     mesh_data.remove(mesh, [REST, ANCHOR])
     if is_posed:
@@ -55,7 +62,7 @@ def store(mesh: Any, surface: Surface, job: Job, result: Result, new_stamp: str,
         mesh_data.write(mesh, ANCHOR, surface.anchors - np.arange(count, dtype=np.int32))
     mesh[STATE] = {
         "stamp": new_stamp,
-        "folded": int(np.count_nonzero(result.slope[:count] > FOLDED)),
+        "folded": folded,
         "spacing": typical_spacing(surface, job.settings, job.to_noise),
     }
     mesh.update_tag()

@@ -1,18 +1,20 @@
 """An object's displacement settings."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import bpy
-import numpy as np
-from numpy.typing import NDArray
 
-from ...geometry import surface
-from ...geometry.mesh import Floats
 from ...geometry.settings import Displacement
-from ...recipe.model import Recipe
 from .. import properties, recipes
 from ..properties import props
-from . import mesh_data
+from . import refresh
+
+
+def _changed(settings: Any, context: Any) -> None:
+    # Between two steps of a drag Blender has evaluated everything; between two lines of a script it has not.
+    under_mouse = getattr(context, "property", None)
+    if under_mouse and under_mouse[0] == settings.id_data:
+        refresh.refresh_early(settings.id_data, context.scene)
 
 
 def options(update: properties.Update | None) -> dict[str, Any]:
@@ -46,51 +48,8 @@ NoiseloomDisplacement = properties.group(
             description="The noise moves with this object",
             update=properties.changed,
         ),
-        **options(properties.changed),
+        **options(_changed),
     },
 )
 CLASSES = (NoiseloomDisplacement,)
 PROPERTIES = ((bpy.types.Object, "noiseloom", props.PointerProperty(type=NoiseloomDisplacement)),)
-
-
-class Job(NamedTuple):
-    """Everything but the mesh that a displacement depends on, at one frame."""
-
-    recipe: Recipe
-    settings: Displacement
-    time: float
-    to_noise: NDArray[np.float64] | None
-
-
-def job(obj: Any, scene: Any, depsgraph: Any) -> Job:
-    texture, evaluated = obj.noiseloom.recipe, obj.evaluated_get(depsgraph)
-    if texture is None:
-        raise ValueError("it has no recipe")
-    recipe, settings = recipes.read(texture, depsgraph), properties.read(Displacement, evaluated.noiseloom)
-    to_noise = np.array(evaluated.matrix_world) if settings.space in ("world", "object") else None
-    if settings.space == "object":
-        if obj.noiseloom.space_object is None:
-            raise ValueError("choose the object that gives it coordinates")
-        to_noise = np.array(obj.noiseloom.space_object.evaluated_get(depsgraph).matrix_world.inverted_safe()) @ to_noise
-    return Job(recipe, settings, recipes.time(texture, scene, depsgraph) if recipes.moves(recipe) else 0.0, to_noise)
-
-
-def mask_and_uvs(obj: Any, mesh: Any, chosen: Any = None) -> tuple[Floats | None, Floats | None]:
-    """From `mesh`, which is the object's or was built from it. `chosen` stands in for the object's settings."""
-    chosen = chosen or obj.noiseloom
-    mask = mesh_data.weights(mesh, chosen.mask, obj.vertex_groups.get(chosen.mask)) if chosen.mask else None
-    if mask is not None and chosen.invert_mask:
-        mask = np.subtract(1, mask)
-    return mask, mesh_data.uv_map(mesh, chosen.uv_map) if chosen.space == "UV" else None
-
-
-def check_vertices(mesh: Any) -> None:
-    if not mesh.vertices:
-        raise ValueError("its mesh has no vertices")
-    if not np.isfinite(mesh_data.read(mesh, "position")).all():
-        raise ValueError("some of its vertices are not at finite positions")
-
-
-def survey(obj: Any, mesh: Any) -> surface.Surface:
-    check_vertices(mesh)
-    return surface.survey(mesh_data.arrays(mesh), *mask_and_uvs(obj, mesh))
