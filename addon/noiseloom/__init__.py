@@ -5,7 +5,7 @@ from .recipe.layer import Layer, Warp
 from .recipe.model import Recipe
 from .recipe.modifiers import Mask, Shape
 from .sampling import sample, sample_curl, sample_gradient, sample_grid
-from .shaders import lookup_textures, shader
+from .shaders import lookup_textures, save_shader, shader
 
 __all__ = [
     "Layer",
@@ -20,6 +20,7 @@ __all__ = [
     "sample_curl",
     "sample_gradient",
     "sample_grid",
+    "save_shader",
     "shader",
     "unregister",
 ]

@@ -13,8 +13,7 @@ from contextlib import ExitStack
 
 import bpy
 
-from . import baking, displacing, layer_panel, recipe_operators, recipe_panel, recipes
-from .shading import export
+from . import baking, displacing, layer_panel, recipe_operators, recipe_panel, recipes, shading
 
 MODULES = (
     recipes,
@@ -23,7 +22,7 @@ MODULES = (
     recipe_panel,
     *displacing.MODULES,
     *baking.MODULES,
-    export,
+    *shading.MODULES,
 )
 
 _registered: list[ExitStack] = []

@@ -1,77 +1,146 @@
-"""Export the active recipe as a shader."""
+"""Export the active recipe as a shader, or as Godot's noise resource."""
 
-from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
 import bpy
-import numpy as np
-from bpy.props import BoolProperty, EnumProperty, StringProperty
-from numpy.typing import NDArray
+from bpy_extras.io_utils import ExportHelper
 
 from ... import shaders
-from ...files import replacing
-from .. import recipes
-from ..panel_parts import SidebarPanel
+from ...recipe import godot
+from .. import properties, recipes
+from ..properties import props
 from ..recipe_operators import RecipeOperator, chosen_path
+
+_DESTINATIONS = {
+    "file": ("File", "Save a file"),
+    "text": ("Text", "Add a text block to this .blend file"),
+    "clipboard": ("Clipboard", "Copy the code"),
+}
+_LOOKUPS = {
+    "array": ("Arrays", "In the code"),
+    "texture": ("Textures", "In PNG files beside the code"),
+    "packed": ("Packed Textures", "In larger PNG files, which take fewer reads"),
+}
+
+
+def _options(**more: Any) -> dict[str, Any]:
+    """The properties that the panel and the operator share."""
+    return {
+        "destination": props.EnumProperty(
+            name="To", description="Where the code goes", items=properties.enum_items(_DESTINATIONS), **more
+        ),
+        "prefix": props.StringProperty(
+            name="Prefix",
+            description="Starts every name in the code. Recipes with different prefixes can share a shader",
+            default="noiseloom",
+            **more,
+        ),
+        "use_uniforms": props.BoolProperty(
+            name="Settings as Uniforms",
+            description="Make each layer's main settings uniforms, or in OSL sockets, instead of constants",
+            **more,
+        ),
+        "use_curl": props.BoolProperty(name="Curl", description="Add the divergence-free vector output", **more),
+        "lookup": props.EnumProperty(
+            name="Tables",
+            description="Where GLSL keeps the tables of Improved Perlin",
+            items=properties.enum_items(_LOOKUPS),
+            **more,
+        ),
+    }
+
+
+OPTION_KEYS = tuple(_options())
+NoiseloomExport = properties.group(
+    "NoiseloomExport",
+    {
+        "language": props.EnumProperty(
+            name="Language",
+            description="What the code is for",
+            items=properties.enum_items({key: language[:2] for key, language in shaders.LANGUAGES.items()}),
+            options=set(),
+        ),
+        **_options(options=set()),
+    },
+)
 
 
 class NOISELOOM_OT_export_shader(RecipeOperator):
-    """Save the active recipe as shader code that gives the same values"""
+    """Export the active recipe as shader code that gives the same values"""
 
     bl_idname = "noiseloom.export_shader"
     bl_label = "Export Shader"
-    bl_options = {"REGISTER"}
+    bl_options = {"UNDO"}
 
-    filepath: StringProperty(name="File Path", description="The file to write", subtype="FILE_PATH")
-    check_existing: BoolProperty(default=True, options={"HIDDEN"})
-    language: StringProperty(name="Language", description="GLSL or OSL", default="GLSL", options={"HIDDEN"})
-    prefix: StringProperty(name="Prefix", description="Starts every name in the shader", default="noiseloom")
-    use_curl: BoolProperty(name="Curl", description="Add the divergence-free vector output")
-    lookup: EnumProperty(
-        name="Tables",
-        description="Where GLSL keeps the tables of Improved Perlin",
-        items=[
-            ("ARRAY", "Arrays", "In the text"),
-            ("TEXTURE", "Textures", "In PNG files beside the shader"),
-            ("PACKED", "Packed Textures", "In larger PNG files that take fewer reads"),
-        ],
-    )
+    __annotations__ = {
+        "filepath": props.StringProperty(name="File Path", description="The file to write", subtype="FILE_PATH"),
+        "check_existing": props.BoolProperty(default=True, options={"HIDDEN"}),
+        "language": props.StringProperty(
+            name="Language",
+            description=f"One of {', '.join(shaders.LANGUAGES)}; by default the file's ending decides",
+            options={"HIDDEN", "SKIP_SAVE"},
+        ),
+        **_options(options={"HIDDEN", "SKIP_SAVE"}),
+    }
 
-    def invoke(self, context: Any, _event: Any) -> set[Any]:
-        suffix = shaders.LANGUAGES[self.language.lower()].suffix
-        self.filepath = bpy.path.clean_name(context.scene.noiseloom_recipe.name) + suffix
+    def invoke(self: Any, context: Any, _event: Any) -> Any:
+        if self.destination != "FILE":
+            return self.execute(context)
+        self.filepath = self.file_name(context)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
+    def file_name(self: Any, context: Any) -> str:
+        suffix = shaders.LANGUAGES[shaders.language_of(self.language or "glsl")].suffix
+        return bpy.path.clean_name(context.scene.noiseloom_recipe.name) + suffix
+
+    def run(self: Any, context: Any) -> None:
+        recipe, lookup = recipes.read(context.scene.noiseloom_recipe), self.lookup.lower()
+        options = {"prefix": self.prefix, "curl": self.use_curl, "lookup": lookup, "uniforms": self.use_uniforms}
+        if self.destination == "FILE":
+            paths = shaders.save_shader(recipe, chosen_path(self), self.language, **options)
+            self.report({"INFO"}, f"Saved {', '.join(path.name for path in paths)}")
+            return
+        if lookup != "array":
+            raise ValueError("Lookup textures are files; export to a file, or keep the tables in arrays")
+        source = shaders.shader(recipe, self.language or "glsl", **options)
+        if self.destination == "TEXT":
+            text = bpy.data.texts.new(self.file_name(context))
+            text.from_string(source)
+            self.report({"INFO"}, f"Added the text {text.name}; open it in the Text Editor")
+        elif bpy.app.background:
+            raise ValueError("Blender has no clipboard in the background")
+        else:
+            context.window_manager.clipboard = source
+            self.report({"INFO"}, f"Copied {len(source.splitlines())} lines")
+
+
+class NOISELOOM_OT_export_godot_noise(RecipeOperator, ExportHelper):  # type: ignore[misc]
+    """Save the active recipe as a FastNoiseLite resource, which gives the same values in Godot's scripts"""
+
+    bl_idname = "noiseloom.export_godot_noise"
+    bl_label = "Export Godot Noise"
+    bl_options = {"REGISTER"}
+
+    filename_ext = godot.SUFFIX
+    filter_glob: props.StringProperty(default=f"*{godot.SUFFIX}", options={"HIDDEN"})
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        try:
+            if context.scene.noiseloom_recipe:
+                godot.write(recipes.read(context.scene.noiseloom_recipe))
+        except ValueError as error:
+            return str(error)
+        return super().obstacle(context)
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        self.filepath = bpy.path.clean_name(context.scene.noiseloom_recipe.name) + self.filename_ext
+        return ExportHelper.invoke(self, context, event)
+
     def run(self, context: Any) -> None:
-        recipe, path, lookup = recipes.read(context.scene.noiseloom_recipe), chosen_path(self), self.lookup.lower()
-        source = shaders.shader(recipe, self.language, prefix=self.prefix, curl=self.use_curl, lookup=lookup)
-        with ExitStack() as drafts:
-            for name, texels in shaders.lookup_textures(recipe, lookup, prefix=self.prefix).items():
-                _save_png(texels, drafts.enter_context(replacing(path.with_name(f"{name}.png"))))
-            drafts.enter_context(replacing(path)).write_text(source, encoding="utf-8")
+        recipes.read(context.scene.noiseloom_recipe).save(bpy.path.ensure_ext(str(chosen_path(self)), godot.SUFFIX))
 
 
-def _save_png(texels: NDArray[np.uint8], path: Path) -> None:
-    height, width, channels = texels.shape
-    pixels = np.ones((height, width, 4), np.float32)
-    pixels[..., :channels] = texels[::-1] / 255
-    path.touch()
-    image: Any = bpy.data.images.new("Lookup", width, height, alpha=True, is_data=True)
-    image.pixels.foreach_set(pixels.ravel())
-    image.save(filepath=str(path))
-    bpy.data.images.remove(image)
-
-
-class NOISELOOM_PT_export(SidebarPanel):
-    bl_label = "Export Shader"
-    bl_order = 7
-
-    def draw(self, _context: Any) -> None:
-        row = self.body().row(align=True)
-        for name, language in shaders.LANGUAGES.items():
-            row.operator("noiseloom.export_shader", text=language.label).language = name
-
-
-CLASSES = (NOISELOOM_OT_export_shader, NOISELOOM_PT_export)
+CLASSES = (NoiseloomExport, NOISELOOM_OT_export_shader, NOISELOOM_OT_export_godot_noise)
+PROPERTIES = ((bpy.types.Scene, "noiseloom_export", props.PointerProperty(type=NoiseloomExport)),)

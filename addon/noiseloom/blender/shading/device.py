@@ -1,0 +1,107 @@
+"""Traced functions as shaders of Blender's gpu module, which translates them for OpenGL, Vulkan and Metal."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
+
+import bpy
+import gpu
+
+from ...backends.shader import blocks
+from ...compiler.settings import Program
+from .. import live
+from .scratch import scratch
+
+# Declares a shader's inputs, outputs and vertex stage, and returns its fragment `main` around the named entry.
+Stages = Callable[[Any, blocks.Block, str], str]
+
+
+class GpuError(ValueError):
+    """The GPU cannot do the work. The message says why."""
+
+
+@contextmanager
+def guarded() -> Iterator[None]:
+    try:
+        yield
+    except GpuError:
+        raise
+    except Exception as error:  # the module reports a refused shader as a plain Exception
+        raise GpuError(f"The GPU failed: {error}") from error
+
+
+def start() -> None:
+    """In the background Blender has no GPU context until something asks for one."""
+    if threading.current_thread() is not threading.main_thread():
+        raise GpuError("The GPU is busy with a render")
+    try:
+        gpu.platform.backend_type_get()
+    except SystemError:
+        getattr(gpu, "init", _render_one_pixel)()
+
+
+def _render_one_pixel() -> None:
+    """Blender 4.5 has no other way to open a context."""
+    with scratch() as new, live.paused():
+        scene = new(bpy.data.scenes)
+        scene.camera = new(bpy.data.objects, new(bpy.data.cameras))
+        scene.render.engine = "BLENDER_WORKBENCH"
+        scene.render.resolution_x = scene.render.resolution_y = 4
+        bpy.ops.render.render(scene=scene.name)
+
+
+def name() -> str:
+    return f"{gpu.platform.renderer_get()}, {gpu.platform.backend_type_get().title().replace('gl', 'GL')}"
+
+
+@contextmanager
+def bound(program: Program, stages: Stages) -> Iterator[Any]:
+    """The program's shader, ready to draw with its settings."""
+    block = blocks.Block.of(*program)
+    shader = _compiled(block, stages)
+    if isinstance(shader, GpuError):
+        raise GpuError(str(shader))
+    tables = gpu.types.GPUUniformBuf(block.data(program.settings))  # must outlive the drawing
+    shader.bind()
+    shader.uniform_block(blocks.INSTANCE, tables)
+    yield shader
+
+
+@lru_cache(maxsize=16)
+def _compiled(block: blocks.Block, stages: Stages) -> Any:
+    """A failure is kept too, so that each redraw does not try again."""
+    code, info = block.code(), gpu.types.GPUShaderCreateInfo()
+    info.typedef_source(code.struct)
+    info.uniform_buf(0, blocks.TYPE, blocks.INSTANCE)
+    info.fragment_out(0, "VEC4", "noiseloom_result")
+    info.fragment_source(code.functions + stages(info, block, code.entry))
+    try:
+        with guarded():
+            return gpu.shader.create_from_info(info)
+    except GpuError as error:
+        return error
+
+
+@contextmanager
+def drawing(depth_test: str) -> Iterator[None]:
+    """Opaque drawing, which leaves the state as it was."""
+    state: Any = gpu.state
+    before = state.blend_get(), state.depth_test_get(), state.depth_mask_get()
+
+    def use(blend: str, test: str, writes_depth: bool) -> None:
+        state.blend_set(blend)
+        state.depth_test_set(test)
+        state.depth_mask_set(writes_depth)
+
+    use("NONE", depth_test, depth_test != "NONE")
+    try:
+        yield
+    finally:
+        use(*before)
+
+
+def forget() -> None:
+    """Shaders must go while their context is still there."""
+    _compiled.cache_clear()

@@ -1,0 +1,161 @@
+"""A Cycles material that runs the recipe as OSL, and stays in step with it."""
+
+import zlib
+from typing import Any
+
+import bpy
+
+from ...recipe.model import Recipe
+from ...shaders.controls import controls
+from ...shaders.source import STRENGTH, material_script, shown_range
+from .. import live, properties, recipes
+from ..displacing.node_groups import OFFSET
+from ..node_writer import NodeWriter
+from ..properties import props
+from ..recipe_operators import RecipeOperator
+from . import scripts
+
+SCRIPT, RANGE, HEIGHT = "Noiseloom Script", "Noiseloom Range", "Noiseloom Strength"  # the nodes' names
+_SENT = "sent"  # the value that each socket last got from the recipe
+_COLORS = ((0.3, (0.02, 0.015, 0.013, 1.0)), (0.7, (0.7, 0.64, 0.56, 1.0)))
+
+NoiseloomMaterial = properties.group(
+    "NoiseloomMaterial",
+    {
+        "recipe": recipes.pointer("The recipe that this material's script follows"),
+        "checksum": props.StringProperty(name="Checksum", description="Of the script that was last compiled"),
+        "fault": props.StringProperty(name="Fault", description="Why the script does not run"),
+    },
+)
+
+
+def create(texture: Any, scene: Any, strength: float, displaces: bool) -> Any:
+    """Raises ValueError, and then leaves nothing behind."""
+    recipe = recipes.read(texture)
+    material: Any = bpy.data.materials.new(texture.name)
+    nodes = NodeWriter(scripts.new_material_tree(material))
+    height = nodes.output("ShaderNodeValue", name=HEIGHT, label="Strength")
+    script = nodes.add("ShaderNodeScript", name=SCRIPT, label="Noiseloom", width=180)
+    try:
+        _compile(material, script, recipe)
+    except ValueError:
+        bpy.data.texts.remove(script.script)
+        bpy.data.materials.remove(material)
+        raise
+    height.default_value, value = strength, script.outputs["Value"]
+    nodes.feed(script.inputs["Strength"], height)
+    ramp = nodes.add("ShaderNodeValToRGB", nodes.output("ShaderNodeMapRange", value, name=RANGE), width=180)
+    for stop, (position, color) in zip(ramp.color_ramp.elements, _COLORS, strict=True):
+        stop.position, stop.color = position, color
+    surface = nodes.add("ShaderNodeBsdfPrincipled", ramp.outputs["Color"], width=180)
+    nodes.feed(surface.inputs["Normal"], script.outputs["Normal"])
+    offset = nodes.output("ShaderNodeDisplacement", value, 0.0, height) if displaces else None
+    nodes.add("ShaderNodeOutputMaterial", surface.outputs[0], None, offset)
+    nodes.arrange()
+    if displaces:
+        # Only this method lets the script read the surface from before the displacement.
+        material.displacement_method = "BOTH"
+    material.noiseloom.recipe = texture
+    _send(material, script, recipe, recipes.time(texture, scene))
+    return material
+
+
+def _sample_at_rest(material: Any) -> None:
+    """For a mesh that the recipe has already displaced."""
+    nodes = NodeWriter(material.node_tree)
+    position = nodes.add("ShaderNodeTexCoord", location=(-1400, -200)).outputs["Object"]
+    offset = nodes.add("ShaderNodeAttribute", attribute_name=OFFSET, location=(-1400, -460)).outputs["Vector"]
+    rest = nodes.output("ShaderNodeVectorMath", position, offset, operation="SUBTRACT", location=(-1200, -200))
+    nodes.feed(material.node_tree.nodes[SCRIPT].inputs["Vector"], rest)
+
+
+def _compile(material: Any, script: Any, recipe: Recipe) -> None:
+    """Unless the node already has this text, or has refused it."""
+    source, kept = material_script(recipe), material.noiseloom
+    checksum = f"{zlib.crc32(source.encode()):08x}"
+    if checksum == kept.checksum and script.script:
+        return
+    # A copied material shares the text at first.
+    if not script.script or script.script.users - script.script.use_fake_user > 1:
+        script.script = bpy.data.texts.new(f"{material.name}.osl")
+        script.script.use_fake_user = False
+    script.script.from_string(source)
+    kept.checksum, kept[_SENT] = checksum, {n: x for n, x in kept.get(_SENT, {}).items() if f" {n} = " in source}
+    scripts.compile_node(script)
+    kept.fault = ""
+
+
+def _send(material: Any, script: Any, recipe: Recipe, time: float) -> None:
+    """Only what changed in the recipe, so that a socket keeps the user's own value until then."""
+    sent, ends = material.noiseloom[_SENT], material.node_tree.nodes.get(RANGE)
+    values = {control.socket: control.value for control in controls(recipe)} | {"Time": time * recipes.moves(recipe)}
+    targets = [(name, scripts.socket(script.inputs, name), value) for name, value in values.items()]
+    if ends:
+        targets += zip(("low", "high"), ends.inputs[1:3], shown_range(recipe), strict=True)
+    for name, socket, value in targets:
+        if socket and sent.get(name) != value:
+            socket.default_value = sent[name] = value
+
+
+def _follow(scene: Any, depsgraph: Any) -> None:
+    for material in bpy.data.materials:
+        kept = material.noiseloom  # type: ignore[attr-defined]
+        script = kept.recipe and material.is_editable and material.node_tree and material.node_tree.nodes.get(SCRIPT)
+        if not script or scripts.obstacle():
+            continue
+        try:
+            recipe = recipes.read(kept.recipe, depsgraph)
+            if recipes.moves(recipe) or kept.recipe.animation_data:
+                live.protect_renders(scene)
+            _compile(material, script, recipe)
+            _send(material, script, recipe, recipes.time(kept.recipe, scene, depsgraph))
+        except ValueError as error:
+            if kept.fault != str(error) or script.bytecode:
+                print(f"Noiseloom: the material {material.name!r} has no noise. {error}")
+                scripts.switch_off(script)
+                kept.fault = str(error)
+                if not isinstance(error, scripts.CompileError):
+                    kept.checksum = ""
+
+
+class NOISELOOM_OT_create_osl_material(RecipeOperator):
+    """Give the selected objects a Cycles material that runs the recipe as OSL, and follows it"""
+
+    bl_idname = "noiseloom.create_osl_material"
+    bl_label = "Create OSL Material"
+
+    strength: props.FloatProperty(
+        name="Strength", description="The height of a value of 1", default=STRENGTH, step=1, precision=3, unit="LENGTH"
+    )
+    use_displacement: props.BoolProperty(
+        name="True Displacement", description="Let Cycles move the vertices too; the mesh needs enough of them"
+    )
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        return scripts.obstacle() or super().obstacle(context)
+
+    def run(self, context: Any) -> None:
+        scene = context.scene
+        objects = [obj for obj in context.selected_objects if hasattr(obj.data, "materials")]
+        if linked := [obj.name for obj in objects if not (obj.is_editable and obj.data.is_editable)]:
+            raise ValueError(f"{linked[0]} is linked from another file; make it local first")
+        is_displaced = {obj: obj.noiseloom.recipe == scene.noiseloom_recipe for obj in objects}
+        for displaced in set(is_displaced.values()) or {False}:
+            # A mesh that the recipe displaces has the relief already, in its shape and in its normals.
+            strength, displaces = (0.0, False) if displaced else (self.strength, self.use_displacement)
+            material = create(scene.noiseloom_recipe, scene, strength, displaces)
+            if displaced:
+                _sample_at_rest(material)
+            for obj in (obj for obj in objects if is_displaced[obj] == displaced):
+                if obj.active_material:
+                    obj.active_material.use_fake_user |= obj.active_material.users == 1  # or saving would drop it
+                obj.active_material = material
+            material.use_fake_user = not objects
+        scene.render.engine, scene.cycles.shading_system = "CYCLES", True
+        self.report({"INFO"}, f"Made {material.name}, and switched to Cycles with OSL (CPU or OptiX)")
+
+
+CLASSES = (NoiseloomMaterial, NOISELOOM_OT_create_osl_material)
+PROPERTIES = ((bpy.types.Material, "noiseloom", props.PointerProperty(type=NoiseloomMaterial)),)
+HANDLERS = live.handlers(_follow)

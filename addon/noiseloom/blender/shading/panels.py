@@ -1,0 +1,96 @@
+"""The sidebar panels for previews and for shader export."""
+
+from typing import Any
+
+from ..panel_parts import message, section
+from ..recipe_panel import RecipePanel
+from . import export, material, parity, preview, scripts
+
+
+class NOISELOOM_PT_preview(RecipePanel):
+    bl_label = "Preview"
+    bl_order = 6
+
+    def draw_header(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.prop(context.scene.noiseloom_preview, "show", text="")
+
+    def draw(self, context: Any) -> None:
+        layout, settings = self.body(), context.scene.noiseloom_preview
+        column = layout.column()
+        column.active = settings.show
+        modes = column.row()
+        modes.use_property_split = False
+        modes.prop(settings, "mode", expand=True)
+        dial = column.row()
+        dial.active = settings.mode != "VALUE"
+        dial.prop(settings, "threshold" if settings.mode == "THRESHOLD" else "strength")
+        if settings.show and preview.state.fault:
+            message(layout, context, preview.state.fault, "ERROR")
+        elif settings.show and not preview.shown_objects(context):
+            message(layout, context, "Select a mesh, in Object Mode")
+        if body := section(layout, "cycles", "Cycles", is_closed=False):
+            _draw_cycles(body, context)
+        if body := section(layout, "parity", "Parity", is_closed=False):
+            _draw_parity(body, context)
+
+
+def _draw_cycles(layout: Any, context: Any) -> None:
+    column = layout.column(align=True)
+    for text, icon, displaces in (("OSL Material", "MATERIAL", False), ("With Displacement", "MOD_DISPLACE", True)):
+        button = column.operator("noiseloom.create_osl_material", text=text, icon=icon)
+        button.strength, button.use_displacement = context.scene.noiseloom_preview.strength, displaces
+    if reason := scripts.obstacle():
+        message(layout, context, reason)
+    active = context.active_object and context.active_object.active_material
+    if active and active.noiseloom.recipe and active.node_tree:
+        if active.noiseloom.fault:
+            message(layout, context, f"{active.name}: {active.noiseloom.fault}", "ERROR")
+        if height := active.node_tree.nodes.get(material.HEIGHT):
+            layout.prop(height.outputs[0], "default_value", text="Strength")
+
+
+def _draw_parity(layout: Any, context: Any) -> None:
+    layout.operator("noiseloom.check_parity", icon="CHECKMARK")
+    report = context.scene.noiseloom_parity
+    if not report.results:
+        return
+    if not parity.is_current(context.scene):
+        message(layout, context, "The recipe has changed since")
+        return
+    for result in report.results:
+        message(layout, context, parity.verdict(result), "INFO" if result.fault else _ICONS[result.agrees])
+    if report.image and report.image.preview:
+        layout.template_icon(report.image.preview.icon_id, scale=5)
+        message(layout, context, "Black is equal, white is the tolerance, red is over it", "IMAGE_DATA")
+
+
+_ICONS = {True: "CHECKMARK", False: "ERROR"}
+
+
+class NOISELOOM_PT_export(RecipePanel):
+    bl_label = "Export Shader"
+    bl_order = 7
+
+    def draw(self, context: Any) -> None:
+        layout, settings = self.body(), context.scene.noiseloom_export
+        column = layout.column()
+        column.prop(settings, "language")
+        column.prop(settings, "destination")
+        button = layout.operator("noiseloom.export_shader", icon="EXPORT")
+        has_tables = settings.language == "GLSL" and settings.destination == "FILE"
+        for key in ("language", *export.OPTION_KEYS):
+            setattr(button, key, "ARRAY" if key == "lookup" and not has_tables else getattr(settings, key))
+        if settings.language.startswith("GODOT"):
+            layout.operator("noiseloom.export_godot_noise", text="Export FastNoiseLite", icon="FILE")
+        if body := section(layout, "export_options", "Options"):
+            body.prop(settings, "prefix")
+            column = body.column(heading="Include")
+            column.prop(settings, "use_uniforms", text="Sockets" if settings.language == "OSL" else "Uniforms")
+            column.prop(settings, "use_curl")
+            tables = body.row()
+            tables.active = has_tables
+            tables.prop(settings, "lookup")
+
+
+CLASSES = (NOISELOOM_PT_preview, NOISELOOM_PT_export)

@@ -1,0 +1,144 @@
+"""Shade the selected meshes with the active recipe, per pixel, over whatever the viewport drew."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+import gpu
+from mathutils import Matrix
+
+from ...backends.shader.blocks import Block
+from ...shaders import preview
+from ...shaders.source import STRENGTH
+from .. import properties, recipes
+from ..properties import props
+from . import device, preview_meshes
+
+_MODES = {
+    "value": ("Value", "From black to white over the recipe's range, as in a baked height map"),
+    "threshold": ("Threshold", "White where the value is above a level"),
+    "relief": ("Relief", "Lit by the exact normals"),
+}
+NEARER = 2e-3  # of the distance; enough for the copy to win the depth test against the mesh itself
+
+NoiseloomPreview = properties.group(
+    "NoiseloomPreview",
+    {
+        "show": props.BoolProperty(
+            name="Viewport Preview", description="Draw the recipe on the selected meshes, per pixel", options=set()
+        ),
+        "mode": props.EnumProperty(
+            name="Show",
+            description="What to draw",
+            items=properties.enum_items(_MODES),
+            default="RELIEF",
+            options=set(),
+        ),
+        "threshold": props.FloatProperty(
+            name="Level", description="Values above this are white", soft_min=-1, soft_max=1, step=1, precision=3
+        ),
+        "strength": props.FloatProperty(
+            name="Strength",
+            description="The height of a value of 1",
+            default=STRENGTH,
+            soft_min=-2,
+            soft_max=2,
+            step=1,
+            precision=3,
+            unit="LENGTH",
+        ),
+    },
+)
+
+
+@dataclass
+class _State:
+    handles: list[Any] = field(default_factory=list)
+    fault: str = ""  # of the last redraw, for the panel
+
+
+state = _State()
+
+
+def draw(objects: Iterable[Any], scene: Any, depsgraph: Any, view: Matrix, projection: Matrix) -> None:
+    """Into the current frame buffer. Raises ValueError."""
+    texture, settings = scene.noiseloom_recipe, scene.noiseloom_preview
+    recipe, time = recipes.read(texture, depsgraph), recipes.time(texture, scene, depsgraph)
+    is_perspective = projection[3][3] == 0
+    nearer = Matrix.Scale(1 - NEARER, 4) if is_perspective else Matrix.Translation((0, 0, NEARER / projection[0][0]))
+    with device.guarded(), device.drawing("LESS_EQUAL"):
+        for obj, mesh in preview_meshes.current(objects, depsgraph):
+            to_view = view @ obj.matrix_world
+            # A displaced mesh has the relief in its own normals already.
+            strength = 0.0 if mesh.is_displaced else settings.strength
+            look = preview.Look(settings.mode.lower(), time, settings.threshold, strength)
+            program = preview.program(recipe, look, to_view.to_3x3().inverted_safe().transposed())
+            with device.bound(program, _stages) as shader:
+                shader.uniform_float("noiseloom_to_clip", projection @ nearer @ to_view)
+                mesh.batch.draw(shader)
+
+
+def _stages(info: Any, _block: Block, entry: str) -> str:
+    surface = gpu.types.GPUStageInterfaceInfo("noiseloom_surface")
+    surface.smooth("VEC3", "noiseloom_place")
+    surface.smooth("VEC3", "noiseloom_up")
+    info.vertex_out(surface)
+    for slot, name in enumerate(preview_meshes.ATTRIBUTES):
+        info.vertex_in(slot, "VEC3", name)
+    info.push_constant("MAT4", "noiseloom_to_clip")
+    info.vertex_source(_VERTEX)
+    return _FRAGMENT.format(entry=entry)
+
+
+_VERTEX = """
+void main()
+{
+    noiseloom_place = noiseloom_rest;
+    noiseloom_up = noiseloom_normal;
+    gl_Position = noiseloom_to_clip * vec4(noiseloom_position, 1.0);
+}
+"""
+_FRAGMENT = """
+void main()
+{{
+    vec3 p = noiseloom_place;
+    float spacing = max(length(dFdx(p)), length(dFdy(p)));
+    float gray = {entry}(p.x, p.y, p.z, noiseloom_up.x, noiseloom_up.y, noiseloom_up.z, spacing);
+    noiseloom_result = vec4(gray, gray, gray, 1.0);
+}}
+"""
+
+
+def shown_objects(context: Any) -> list[Any]:
+    """Not those in Edit Mode or being painted, whose overlays the preview would hide."""
+    return [obj for obj in context.selected_objects if obj.type == "MESH" and obj.mode == "OBJECT"]
+
+
+def _redraw() -> None:
+    context: Any = bpy.context
+    scene, view, fault = context.scene, context.region_data, ""
+    if scene.noiseloom_preview.show and scene.noiseloom_recipe:
+        try:
+            draw(shown_objects(context), scene, context.evaluated_depsgraph_get(), view.view_matrix, view.window_matrix)
+        except ValueError as error:
+            fault = str(error)
+    else:
+        preview_meshes.forget()
+    if fault != state.fault:
+        state.fault = fault
+        context.area.tag_redraw()
+
+
+def start() -> None:
+    state.handles.append(bpy.types.SpaceView3D.draw_handler_add(_redraw, (), "WINDOW", "POST_VIEW"))
+
+
+def stop() -> None:
+    bpy.types.SpaceView3D.draw_handler_remove(state.handles.pop(), "WINDOW")
+    preview_meshes.forget()
+    device.forget()
+
+
+CLASSES = (NoiseloomPreview,)
+PROPERTIES = ((bpy.types.Scene, "noiseloom_preview", props.PointerProperty(type=NoiseloomPreview)),)

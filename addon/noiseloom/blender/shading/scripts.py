@@ -1,0 +1,66 @@
+"""Compile OSL for Cycles' Script node."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+import bpy
+
+
+class CompileError(ValueError):
+    """The OSL compiler refused a shader. The message holds its output."""
+
+
+def obstacle() -> str | None:
+    """Why OSL cannot run here, if it cannot."""
+    if not bpy.app.build_options.cycles_osl:
+        return "This build of Blender has no OSL"
+    return None if hasattr(bpy.types.Scene, "cycles") else "OSL needs the Cycles add-on; enable it in the preferences"
+
+
+def new_material_tree(material: Any) -> Any:
+    if material.node_tree is None:  # before Blender 5
+        material.use_nodes = True
+    material.node_tree.nodes.clear()
+    return material.node_tree
+
+
+def compile_node(node: Any) -> None:
+    """Compile the node's text. After an error the node runs nothing, where Blender would keep the old shader."""
+    from cycles.osl import update_script_node
+
+    bpy.utils.expose_bundled_modules()  # as a Python module, Blender finds no sockets without this
+    reports: list[str] = []
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        with _native_output_to(log):
+            is_compiled = update_script_node(node, lambda _level, message: reports.append(message))
+        if not is_compiled:
+            switch_off(node)
+            log.seek(0)
+            errors = [line.partition(".osl:")[2] for line in log if "error" in line.lower() and ".osl:" in line]
+            raise CompileError(f"OSL did not compile: {'line ' + errors[0].strip() if errors else reports[-1]}")
+
+
+def switch_off(node: Any) -> None:
+    node.bytecode = node.bytecode_hash = ""
+
+
+def socket(sockets: Any, name: str) -> Any:
+    """By its parameter's name, or None."""
+    return next((socket for socket in sockets if socket.identifier == name), None)
+
+
+@contextmanager
+def _native_output_to(file: IO[str]) -> Iterator[None]:
+    """Redirect the process's stdout and stderr, the only place where the compiler reports."""
+    originals = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
+    try:
+        for descriptor in originals:
+            os.dup2(file.fileno(), descriptor)
+        yield
+    finally:
+        for descriptor, original in originals.items():
+            os.dup2(original, descriptor)
+            os.close(original)

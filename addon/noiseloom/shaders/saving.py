@@ -1,0 +1,48 @@
+"""Write a shader, and what it needs beside it."""
+
+import os
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..files import replacing
+from ..imaging import formats
+from ..recipe.model import Recipe
+from .languages import LANGUAGES, language_of
+from .source import lookup_textures, page, shader
+
+
+def language_for(path: str | os.PathLike[str]) -> str:
+    """By the file's ending, else GLSL."""
+    return next((key for key, language in LANGUAGES.items() if language.suffix == Path(path).suffix.lower()), "glsl")
+
+
+def save_shader(
+    recipe: Recipe,
+    path: str | os.PathLike[str],
+    language: str | None = None,
+    *,
+    prefix: str = "noiseloom",
+    lookup: str = "array",
+    **options: Any,
+) -> list[Path]:
+    """Write `shader(...)` and return the files: that one, then three.js's page or GLSL's lookup textures.
+
+    All are written before any takes the place of an old one.
+    """
+    path, language = Path(path), language_of(language or language_for(path))
+    texts = {path: shader(recipe, language, prefix=prefix, lookup=lookup, **options)}
+    if language == "three":
+        texts[path.with_name(f"{path.stem}.preview.html")] = page(recipe, path.name)
+    textures = {path.with_name(f"{n}.png"): t for n, t in lookup_textures(recipe, lookup, prefix=prefix).items()}
+    with ExitStack() as drafts:
+        for target, texels in textures.items():
+            height, width, channels = texels.shape
+            draft = drafts.enter_context(replacing(target))
+            with formats.writing(draft, formats.Format("png", 8), (width, height), channels, is_srgb=False) as write:
+                write(0, np.ascontiguousarray(texels))
+        for target, text in reversed(texts.items()):
+            drafts.enter_context(replacing(target)).write_text(text, encoding="utf-8")
+    return [*texts, *textures]

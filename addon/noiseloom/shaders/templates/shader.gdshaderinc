@@ -1,0 +1,7 @@
+$header
+
+@each uniform $type $name = $start;
+@if uniforms
+
+@end
+$code
