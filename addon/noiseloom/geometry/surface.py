@@ -37,6 +37,8 @@ class Surface:
 def survey(mesh: Mesh, mask: Floats | None = None, corner_uvs: Floats | None = None) -> Surface:
     """`mask` is (1, vertices) and `corner_uvs` is (2, corners)."""
     samples = _Samples(mesh)
+    # Fitting is the peak of memory, and needs neither of these.
+    mesh = samples.mesh = mesh._replace(corner_edges=np.empty(0, int), face_normals=np.empty((3, 0), np.float32))
     return Surface(
         mesh.vertex_count,
         samples.spread(mesh.positions),

@@ -55,4 +55,5 @@ def check_vertices(mesh: Any) -> None:
 
 def survey(obj: Any, mesh: Any) -> surface.Surface:
     check_vertices(mesh)
-    return surface.survey(mesh_data.arrays(mesh), *mask_and_uvs(obj, mesh))
+    mask, uvs = mask_and_uvs(obj, mesh)
+    return surface.survey(mesh_data.arrays(mesh), mask, uvs)
