@@ -1,12 +1,9 @@
-"""Compute a job's pixels, band by band.
+"""Compute a job's pixels, band by band."""
 
-Long work is a generator that yields how many pixels it has just computed. Its caller can show progress, do
-something else in between, or close it to cancel.
-"""
-
-from collections.abc import Generator, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,26 +13,16 @@ from ..recipe.field import program
 from ..recipe.model import Recipe
 from .domains import Cell, Floats, Indices
 from .job import Job, Sheet
-from .texels import CURVE_POINTS, NEED_SLOPE, Dials, Tables, Variant, pixel_function
+from .steps import Steps
+from .texels import CURVE_POINTS, Dials, Tables, Variant, pixel_function
 
-T = TypeVar("T")
-Steps = Generator[int, None, T]
 Channels = Sequence[tuple[Recipe, str]]
 
 BAND_PIXELS = {"native": 2**19, "numpy": 2**15}  # some tens of milliseconds of work
+CURVATURE_RADIUS = 1 / 128  # of the domain's breadth
 SURVEY_PATCHES, SURVEY_PIXELS = 16, 2**17
 _NEED_RANGE = frozenset(("height", "color_r", "color_g", "color_b", "roughness"))
-_SURVEYED = {"dissolve": "value", "flow_x": "steepness", "flow_y": "steepness", "curvature": "convexity"}
 _EVEN = np.linspace(0.0, 1.0, CURVE_POINTS)
-
-
-def finish(steps: Steps[T]) -> T:
-    try:
-        while True:
-            next(steps)
-    except StopIteration as stop:
-        result: T = stop.value
-        return result
 
 
 @dataclass
@@ -52,9 +39,9 @@ class Scales:
 class Band(NamedTuple):
     """Whole rows of an image."""
 
-    start: int
-    first_cell: int
-    rows: Indices  # within the cells
+    start: int  # the first one's number in the image
+    rows: Indices  # within the cells, from their bottom
+    cells: list[Cell]  # from the left; the image's last shelf may have too few
 
 
 class Baker:
@@ -69,8 +56,8 @@ class Baker:
     @property
     def pixels_to_prepare(self) -> int:
         job = self.job
-        cells = len(self.domain.tiles) * len(job.frames) * job.cell_count
-        return (job.look.range == "measured") * len(self.ranged) * cells * job.area.width * job.area.height
+        sheets = len(self.domain.tiles) * len(job.frames)
+        return (job.look.range == "measured") * len(self.ranged) * sheets * math.prod(job.size)
 
     def prepare(self) -> Steps[None]:
         look = self.job.look
@@ -81,53 +68,62 @@ class Baker:
                 scales.low, scales.high = (look.low, look.high) if look.range == "given" else recipe.bounds()
             if scales.low == scales.high:  # a constant lies in the middle
                 scales.low, scales.high = scales.low - 0.5, scales.high + 0.5
-            surveyed = {_SURVEYED.get(name) for name in self.wanted[recipe]}
-            if "value" in surveyed:
-                scales.sorted_values = np.sort(self._survey(recipe, "value"))
-            if "steepness" in surveyed:
+            wanted = self.wanted[recipe]
+            if "dissolve" in wanted:
+                scales.sorted_values = np.sort((yield from self._survey(recipe, "value")))
+            if wanted & {"flow_x", "flow_y"}:
                 # The margin is for the pixels that the survey passes over.
-                scales.flow = look.flow_scale or 1.1 * float(self._survey(recipe, "steepness").max()) or 1.0
-            if "convexity" in surveyed:
-                typical = look.curvature_scale or np.quantile(np.abs(self._survey(recipe, "convexity")), 0.95)
+                scales.flow = (
+                    look.flow_scale or 1.1 * float((yield from self._survey(recipe, "steepness")).max()) or 1.0
+                )
+            if "curvature" in wanted:
+                typical = look.curvature_scale or np.quantile(abs((yield from self._survey(recipe, "convexity"))), 0.95)
                 scales.curvature = float(typical) or 1.0
-            yield 0
 
-    def bands(self, top_first: bool) -> Iterator[Band]:
-        (across, down), height = self.job.layout, self.job.area.height
-        step = max(BAND_PIXELS[self.backend or arrays.fastest_backend()] // self.job.size[0], 1)
-        rows = np.arange(height)[:: -1 if top_first else 1]
-        # One column of cells is a stream of slices, which keeps its order whichever way the rows run.
-        for shelf in range(down):
-            first = (shelf if top_first else down - 1 - shelf) * across
-            for start in range(0, height, step):
-                yield Band(shelf * height + start, first, rows[start : start + step])
+    def sweep(self, sheet: Sheet, visit: Callable[[Band], None], is_top_first: bool = True) -> Steps[None]:
+        """Visit a sheet's bands, from its first cell to its last. `is_top_first` is the order within each."""
+        yield from self.domain.load(sheet.tile)
+        for band in self._bands(sheet, is_top_first):
+            visit(band)
+            yield len(band.rows) * self.job.size[0]
 
-    def fill(self, sheet: Sheet, band: Band, channels: Channels, is_srgb: bool, out: Floats) -> None:
+    def fill(self, band: Band, channels: Channels, is_srgb: bool, out: Floats) -> None:
         """`out` is (rows, the image's width, channels)."""
-        job, width = self.job, self.job.area.width
-        recipes = dict.fromkeys(recipe for recipe, _ in channels)
-        for column in range(job.layout[0]):
-            target, index = out[:, column * width : (column + 1) * width], band.first_cell + column
-            if index >= job.cell_count:
-                target[...] = 0
-                continue
-            for recipe in recipes:
-                slots = [slot for slot, (owner, _) in enumerate(channels) if owner is recipe or owner == recipe]
-                is_direct = len(recipes) == 1 and target.flags.c_contiguous
-                part = target if is_direct else np.empty((*target.shape[:2], len(slots)), np.float32)
-                names = tuple(channels[slot][1] for slot in slots)
-                self._evaluate(recipe, names, is_srgb, job.cell(sheet, index), band.rows, self.columns, part)
+        width, slots = self.job.area.width, dict[Recipe, list[int]]()
+        for slot, (recipe, _) in enumerate(channels):
+            slots.setdefault(recipe, []).append(slot)
+        out[:, len(band.cells) * width :] = 0
+        for column, cell in enumerate(band.cells):
+            target = out[:, column * width : (column + 1) * width]
+            is_direct = len(slots) == 1 and target.flags.c_contiguous
+            for recipe, own in slots.items():
+                part = target if is_direct else np.empty((*target.shape[:2], len(own)), np.float32)
+                names = tuple(channels[slot][1] for slot in own)
+                self._evaluate(recipe, names, is_srgb, cell, band.rows, self.columns, part)
                 if not is_direct:
-                    target[..., slots] = part
+                    target[..., own] = part
 
     def image(self, sheet: Sheet, channels: Channels, is_srgb: bool = False) -> Steps[Floats]:
         """A whole image, with its bottom row first."""
-        width, height = self.job.size
+        (width, height), tall = self.job.size, self.job.area.height
         pixels = np.empty((height, width, len(channels)), np.float32)
-        for band in self.bands(top_first=False):
-            self.fill(sheet, band, channels, is_srgb, pixels[band.start : band.start + len(band.rows)])
-            yield len(band.rows) * width
+
+        def put(band: Band) -> None:
+            shelf, row = divmod(band.start, tall)
+            start = height - (shelf + 1) * tall + row
+            self.fill(band, channels, is_srgb, pixels[start : start + len(band.rows)])
+
+        yield from self.sweep(sheet, put, is_top_first=False)
         return pixels
+
+    def _bands(self, sheet: Sheet, is_top_first: bool) -> Iterator[Band]:
+        job, (across, down), height = self.job, self.job.layout, self.job.area.height
+        step = max(BAND_PIXELS[self.backend or arrays.fastest_backend()] // job.size[0], 1)
+        rows = np.arange(height)[:: -1 if is_top_first else 1]
+        for shelf in range(down):
+            cells = [job.cell(sheet, index) for index in range(job.cell_count)[shelf * across :][:across]]
+            for start in range(0, height, step):
+                yield Band(shelf * height + start, rows[start : start + step], cells)
 
     def _evaluate(
         self,
@@ -141,7 +137,7 @@ class Baker:
     ) -> None:
         noise, settings = program(recipe, fading=True)
         bind = Binder(as_constants=False, prefix="map_", settings=dict(settings))
-        locate, inputs = self.domain.samples(cell, rows, columns, not NEED_SLOPE.isdisjoint(names))
+        locate, inputs = self.domain.samples(cell, rows, columns, names)
         variant = Variant(self.job.look.normal_space == "tangent", is_srgb)
         count = sum(array.shape[2] for array in inputs)
         function = pixel_function(noise, locate, count, names, self._tables(self.scales[recipe], bind), variant)
@@ -162,6 +158,7 @@ class Baker:
             swirl=float(look.flow == "swirl"),
             flow_scale=scales.flow,
             curvature_scale=scales.curvature,
+            curvature_radius=look.curvature_radius or self.domain.breadth * CURVATURE_RADIUS,
             survey_low=lowest,
             survey_span=spread,
         )
@@ -181,27 +178,35 @@ class Baker:
         return out[..., 0][out[..., 1] > 0]
 
     def _measure(self, recipe: Recipe) -> Steps[tuple[float, float]]:
-        low, high, job = np.inf, -np.inf, self.job
-        for sheet in job.sheets:
-            for band in self.bands(top_first=True):
-                for index in range(band.first_cell, min(band.first_cell + job.layout[0], job.cell_count)):
-                    values = self._quantity(recipe, "value", job.cell(sheet, index), band.rows, self.columns)
-                    low, high = float(values.min(initial=low)), float(values.max(initial=high))
-                    yield len(band.rows) * job.area.width
+        low, high = math.inf, -math.inf
+
+        def widen(band: Band) -> None:
+            nonlocal low, high
+            for cell in band.cells:
+                values = self._quantity(recipe, "value", cell, band.rows, self.columns)
+                low, high = float(values.min(initial=low)), float(values.max(initial=high))
+
+        for sheet in self.job.sheets:
+            yield from self.sweep(sheet, widen)
         return low, high
 
-    def _survey(self, recipe: Recipe, name: str) -> Floats:
+    def _survey(self, recipe: Recipe, name: str) -> Steps[Floats]:
         """A quantity at some pixels from all over the job. They are the same whichever share is baked."""
         job, chance = self.job, np.random.RandomState(0)  # its stream is the same in every NumPy
-        tiles = self.domain.tiles
-        shape = len(tiles), len(job.frames), job.cell_count
-        total = int(np.prod(shape))
-        patches = (
-            range(total) if total <= SURVEY_PATCHES else chance.randint(total, size=SURVEY_PATCHES, dtype=np.int64)
-        )
-        side, parts = int((SURVEY_PIXELS / len(patches)) ** 0.5), [np.empty(0, np.float32)]
-        for tile, frame, index in sorted(zip(*np.unravel_index(patches, shape), strict=True)):
-            rows, columns = (np.sort(chance.permutation(count)[:side]) for count in (job.area.height, job.area.width))
-            parts.append(self._quantity(recipe, name, job.cell(Sheet(tiles[tile], frame), index), rows, columns))
+        shape = len(self.domain.tiles), len(job.frames), job.cell_count
+
+        def spread(total: int, most: int) -> Indices:
+            """One from each of equal parts, but not evenly spaced, which could fall in step with the noise."""
+            edges = np.arange(min(total, most) + 1, dtype=np.int64) * total // min(total, most)
+            return np.asarray(chance.randint(edges[:-1], edges[1:], dtype=np.int64), np.intp)
+
+        patches = spread(math.prod(shape), SURVEY_PATCHES)
+        side, parts = math.isqrt(SURVEY_PIXELS // len(patches)), []
+        for number, frame, index in np.transpose(np.unravel_index(patches, shape)).tolist():
+            rows, columns = spread(job.area.height, side), spread(job.area.width, side)
+            sheet = Sheet(self.domain.tiles[number], frame)
+            yield from self.domain.load(sheet.tile)
+            parts.append(self._quantity(recipe, name, job.cell(sheet, index), rows, columns))
+            yield 0
         found = np.concatenate(parts)
         return found if found.size else np.zeros(1, np.float32)

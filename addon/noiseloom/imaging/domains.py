@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..compiler.ir import Vector
 from .settings import Area
-from .texels import ZERO, Site
+from .steps import Steps
+from .texels import ZERO, Axes, Site
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.intp]
@@ -30,12 +30,24 @@ class Samples(NamedTuple):
     inputs: list[Floats]
 
 
-class Domain(Protocol):
-    @property
-    def tiles(self) -> Sequence[Tile]: ...
+class Domain:
+    def __init__(self, area: Area) -> None:
+        self.area = area
+        self.tiles: list[Tile] = [(x, y) for y in range(area.tiles_y) for x in range(area.tiles_x)]
+        self.warnings: list[str] = []
 
-    def samples(self, cell: Cell, rows: Indices, columns: Indices, needs_axes: bool) -> Samples:
+    @property
+    def breadth(self) -> float:
+        """The side of a square with the domain's area."""
+        raise NotImplementedError
+
+    def load(self, tile: Tile) -> Steps[None]:
+        """Get ready to sample a tile."""
+        yield from ()
+
+    def samples(self, cell: Cell, rows: Indices, columns: Indices, channels: Sequence[str]) -> Samples:
         """The pixels in these rows, which count from the bottom, and columns."""
+        raise NotImplementedError
 
 
 def per_column(*parts: ArrayLike) -> Floats:
@@ -46,16 +58,16 @@ def per_row(*parts: ArrayLike) -> Floats:
     return per_column(*parts).reshape(-1, 1, len(parts))
 
 
-@dataclass(frozen=True)
-class Box:
+class Box(Domain):
     """A plane, or a volume as a stack of planes."""
 
-    area: Area
-    period: tuple[float, ...]
+    def __init__(self, area: Area, period: tuple[float, ...]) -> None:
+        super().__init__(area)
+        self.period = period
 
     @property
-    def tiles(self) -> list[Tile]:
-        return [(x, y) for y in range(self.area.tiles_y) for x in range(self.area.tiles_x)]
+    def breadth(self) -> float:
+        return math.sqrt(self.extent(0) * self.extent(1))
 
     def extent(self, axis: int) -> float:
         return self.area.extent[axis] or self.period[axis] or 1.0
@@ -70,9 +82,9 @@ class Box:
     def positions(self, axis: int, tile: int, indices: ArrayLike) -> NDArray[np.float64]:
         # Counted across the whole area, so that two tiles compute their shared edge from the same number.
         index = np.asarray(indices) + tile * self.steps(axis) + 0.5 * (self.area.sampling == "center")
-        return self.area.origin[axis] + index * self.spacing(axis)
+        return np.asarray(self.area.origin[axis] + index * self.spacing(axis))
 
-    def samples(self, cell: Cell, rows: Indices, columns: Indices, needs_axes: bool) -> Samples:
+    def samples(self, cell: Cell, rows: Indices, columns: Indices, channels: Sequence[str]) -> Samples:
         is_volume = self.area.domain == "volume"
         x, y = self.positions(0, cell.tile[0], columns), self.positions(1, cell.tile[1], rows)
         z = self.positions(2, 0, cell.slice) if is_volume else self.area.origin[2]
@@ -85,14 +97,14 @@ def _on_plane(inputs: Vector) -> Site:
     return Site((x, y, z), time, spacing)
 
 
-@dataclass(frozen=True)
-class Sphere:
+class Sphere(Domain):
     """Laid out as Blender's UV sphere is: -x at the left and right edges, +x in the middle and +z on top."""
 
-    area: Area
-    tiles = ((0, 0),)
+    @property
+    def breadth(self) -> float:
+        return self.area.radius * math.sqrt(4 * math.pi)
 
-    def samples(self, cell: Cell, rows: Indices, columns: Indices, needs_axes: bool) -> Samples:
+    def samples(self, cell: Cell, rows: Indices, columns: Indices, channels: Sequence[str]) -> Samples:
         area = self.area
         longitude = ((columns + 0.5) / area.width - 0.5) * math.tau
         latitude = ((rows + 0.5) / area.height - 0.5) * math.pi
@@ -106,4 +118,4 @@ def _on_sphere(inputs: Vector) -> Site:
     normal = cos_north * cos_east, cos_north * sin_east, sin_north
     east, north = (-sin_east, cos_east, ZERO), (-sin_north * cos_east, -sin_north * sin_east, cos_north)
     p = tuple(middle + x * radius for middle, x in zip(center, normal, strict=True))
-    return Site(p, time, spacing, east, north, normal, 1.0 / radius)
+    return Site(p, time, spacing, Axes(east, north, normal), 1.0 / radius)

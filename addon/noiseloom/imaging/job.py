@@ -2,17 +2,17 @@
 
 import json
 import math
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ..recipe.model import Recipe
+from . import ramps
 from .domains import Box, Cell, Domain, Sphere, Tile
-from .maps import MAPS
-from .settings import LONGEST_SIDE, PACKED_KEYS, Area, Look
+from .maps import LOOK_KEYS, MAPS
+from .settings import PACKED_KEYS, Area, Look
 
-Ramp = tuple[tuple[float, ...], ...]  # stops in order: a position, then linear red, green and blue
-DEFAULT_RAMP: Ramp = ((0.3, 0.03, 0.025, 0.02), (0.5, 0.2, 0.15, 0.1), (0.7, 0.6, 0.56, 0.5))
+MOST_FILES = 100_000  # of each map
 
 
 class Sheet(NamedTuple):
@@ -28,22 +28,25 @@ class Job:
     area: Area = field(default_factory=Area)
     look: Look = field(default_factory=Look)
     time: float = 0.0  # of the first frame
-    ramp: Ramp = DEFAULT_RAMP
+    ramp: ramps.Ramp = ramps.DEFAULT
     packed_recipes: tuple[Recipe | None, ...] = (None,) * 4  # in place of `recipe`, per channel of the packed map
-    surface: Domain | None = None
+    surface: Domain | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
-        width, height = self.size
-        if max(width, height) > LONGEST_SIDE:
-            raise ValueError(f"An image may be at most {LONGEST_SIDE} pixels wide and high, not {width} x {height}")
+        if (count := self.area.tiles_x * self.area.tiles_y * len(self.frames)) > MOST_FILES:
+            raise ValueError(f"A job may have at most {MOST_FILES:,} tiles times frames, not {count:,}")
 
-    @property
+    @cached_property
     def domain(self) -> Domain:
         if self.area.domain != "surface":
             return Sphere(self.area) if self.area.domain == "sphere" else Box(self.area, self.recipe.period)
         if self.surface is None:
             raise ValueError("Baking through UVs needs a mesh, and so is done from Blender's panel or operators")
         return self.surface
+
+    @property
+    def has_udims(self) -> bool:
+        return self.area.domain == "surface" and self.domain.tiles != [(0, 0)]
 
     @property
     def duration(self) -> float:
@@ -86,6 +89,25 @@ class Job:
             return [(recipe or self.recipe, getattr(self.look, key)) for recipe, key in pairs]
         is_raw = name == "height" and is_float and self.look.range == "auto"
         return [(self.recipe, channel) for channel in (("value",) if is_raw else MAPS[name].channels)]
+
+    def essence(self, name: str) -> object:
+        """All that a map's pixels depend on, besides the surface."""
+        channels = self.channels(name, is_float=True)
+        keys = {key for _, channel in channels for key in LOOK_KEYS[channel.partition("_")[0]]}
+        ramp = self.ramp if any(channel.startswith("color") for _, channel in channels) else None
+        return channels, self.area, self.time, ramp, {key: getattr(self.look, key) for key in keys}
+
+    def stacked(self) -> "Job":
+        """With each slice or frame below the last."""
+        return replace(self, area=replace(self.area, columns=1))
+
+    def warnings(self) -> list[str]:
+        """What may not come out as the user expects."""
+        loops = self.duration / self.recipe.loop if self.recipe.loop else 0.5
+        if self.area.frame_count > 1 and not math.isclose(loops, round(loops), rel_tol=1e-6):
+            advice = "the duration is not a whole number of loops" if self.recipe.loop else "the recipe has no loop"
+            return [*self.domain.warnings, f"The last frame does not lead back into the first, since {advice}"]
+        return list(self.domain.warnings)
 
     def to_json(self) -> str:
         """Everything but the surface."""

@@ -21,3 +21,17 @@ MAPS = {
     "flow": Map("Flow", "A direction in red and green, with 0.5 at rest", ("flow_x", "flow_y", "black")),
     "packed": Map("Packed", "Any four channels, or four recipes, as RGBA", ()),
 }
+
+_RANGE = ("range", "low", "high")
+# The settings of the look that each kind of channel reads.
+LOOK_KEYS: dict[str, tuple[str, ...]] = {
+    "height": _RANGE,
+    "normal": ("strength", "normal_space", "green"),
+    "color": _RANGE,
+    "roughness": (*_RANGE, "roughness_low", "roughness_high"),
+    "slope": ("strength",),
+    "curvature": ("strength", "curvature_radius", "curvature_scale"),
+    "mask": ("threshold", "softness"),
+    "flow": ("strength", "green", "flow", "flow_scale"),
+    **dict.fromkeys(("value", "dissolve", "black", "white"), ()),
+}

@@ -46,7 +46,7 @@ def _pixels(label: str, description: str, default: int) -> Number:
 
 
 def _packed(label: str, default: str) -> Choice:
-    return Choice(label, f"What the packed map holds in its {label.lower()} channel", default, CHANNELS)
+    return Choice(label, f"The packed map's {label.lower()} channel", default, CHANNELS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -166,6 +166,17 @@ class Look(Record):
     curvature_scale: float | None = declare(
         Number("Scale", "The curvature that gives 0.85; else measured", 10.0, _POSITIVE, (0.1, 1000), optional=True)
     )
+    curvature_radius: float | None = declare(
+        Number(
+            "Radius",
+            "The size of the features that curvature shows; else 1/128 of the area",
+            0.01,
+            _POSITIVE,
+            (0.001, 1),
+            "length",
+            optional=True,
+        )
+    )
     pack_red: str = declare(_packed("Red", "height"))
     pack_green: str = declare(_packed("Green", "slope"))
     pack_blue: str = declare(_packed("Blue", "mask"))
@@ -174,3 +185,46 @@ class Look(Record):
     def check(self) -> None:
         if self.range == "given" and self.low == self.high:
             raise RecipeError(f"'low' and 'high' must differ, but both are {self.low:g}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Output(Record):
+    """How maps become files."""
+
+    engine: str = declare(
+        Choice(
+            "Engine",
+            "Set the size, sampling, row order, format and green for a game engine's terrain",
+            "none",
+            {
+                "none": ("None", "No engine profile"),
+                "unity": ("Unity", "16-bit RAW, south first, a power of two plus 1 wide"),
+                "unreal": ("Unreal", "16-bit PNG in a recommended landscape size, with DirectX normals"),
+                "godot": ("Godot", "Float EXR for Terrain3D"),
+            },
+        )
+    )
+    bits: str = declare(
+        Choice(
+            "Bits",
+            "Bits per channel in PNG and raw files",
+            "16",
+            {"8": ("8", "256 levels, which show as terraces in a height map"), "16": ("16", "65,536 levels")},
+        )
+    )
+    rows: str = declare(
+        Choice(
+            "First Row",
+            "The row that a raw file starts with",
+            "auto",
+            {
+                "auto": ("Automatic", "The engine's choice; else the top, but the bottom in a volume"),
+                "top": ("Top", "North, or the highest y"),
+                "bottom": ("Bottom", "South, or the lowest y"),
+            },
+        )
+    )
+    sidecar: bool = declare(
+        Flag("Sidecar", "Write the range and layout to a JSON file; always on with an engine", False)
+    )
+    overwrite: bool = declare(Flag("Overwrite", "Replace existing files", False))

@@ -3,49 +3,74 @@
 import math
 from collections.abc import Callable
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..compiler.ir import Function, Operand, Table, Value, Vector, constant
-from ..compiler.language import clamp, define, dot, floor, maximum, mix, power, select, sqrt, to_int, with_gradient
+from ..compiler.language import (
+    clamp,
+    cos,
+    define,
+    dot,
+    floor,
+    loop,
+    maximum,
+    mix,
+    power,
+    select,
+    sin,
+    sqrt,
+    to_float,
+    to_int,
+    with_gradient,
+)
 from ..compiler.tracing import call
 from ..noise.blending import smooth_step
 
 CURVE_POINTS = 1024
+_SPOKES = 8
 ZERO, ONE = constant(0.0), constant(1.0)
 # Abramowitz and Stegun 4.4.46: acos(x) = sqrt(1 - x) times this polynomial, within 2e-8 on 0..1.
 _ARC_COSINE = (1.570796305, -0.2145988016, 0.0889789874, -0.0501743046, 0.030891881, -0.0170881256, 0.0066700901)
 _ARC_COSINE_LEAD = -0.0012624911
 
 
+class Axes(NamedTuple):
+    """They need be neither of unit length nor at right angles."""
+
+    tangent: Vector = (ONE, ZERO, ZERO)  # toward the image's right
+    bitangent: Vector = (ZERO, ONE, ZERO)  # toward its top
+    normal: Vector = (ZERO, ZERO, ONE)
+
+
 class Site(NamedTuple):
-    """Where a pixel lies. The three axes need be neither of unit length nor at right angles."""
+    """Where a pixel lies."""
 
     p: Vector
     time: Value
     spacing: Value
-    tangent: Vector = (ONE, ZERO, ZERO)  # toward the image's right
-    bitangent: Vector = (ZERO, ONE, ZERO)  # toward its top
-    normal: Vector = (ZERO, ZERO, ONE)
+    axes: Axes = Axes()
     bend: Value = ZERO  # 1 / radius, on a sphere
     covered: Value = ONE  # 0 between UV islands
+    displaced: tuple[Vector, Axes] | None = None  # on a displaced mesh: the true normal, and the mesh's own axes
 
 
 class Dials(NamedTuple):
     """The numbers that maps read. They are run-time arguments, so that changing one compiles nothing."""
 
-    low: Any
-    span: Any
-    strength: Any
-    green: Any  # 1 for up, -1 for down
-    threshold: Any
-    softness: Any
-    roughness_low: Any
-    roughness_high: Any
-    swirl: Any  # 1 along the contours, 0 downhill
-    flow_scale: Any
-    curvature_scale: Any
-    survey_low: Any  # the values that the `ranks` table spans
-    survey_span: Any
+    low: Operand
+    span: Operand
+    strength: Operand
+    green: Operand  # 1 for up, -1 for down
+    threshold: Operand
+    softness: Operand
+    roughness_low: Operand
+    roughness_high: Operand
+    swirl: Operand  # 1 along the contours, 0 downhill
+    flow_scale: Operand
+    curvature_scale: Operand
+    curvature_radius: Operand
+    survey_low: Operand  # the values that the `ranks` table spans
+    survey_span: Operand
 
 
 class Tables(NamedTuple):
@@ -73,9 +98,9 @@ def unit(vector: Vector) -> Vector:
     return scaled(vector, 1.0 / sqrt(maximum(dot(vector, vector), 1e-30)))
 
 
-def in_tangent_space(direction: Vector, site: Site) -> Vector:
+def in_tangent_space(direction: Vector, axes: Axes) -> Vector:
     """The exact inverse of a renderer's normalize(x T + y B + z N), also where the UVs are mirrored."""
-    t, b, n = site.tangent, site.bitangent, site.normal
+    t, b, n = axes
     side = select(dot(t, cross(b, n)) < 0.0, -1.0, 1.0)
     return unit(tuple(dot(direction, cross(*pair)) * side for pair in ((b, n), (n, t), (t, b))))
 
@@ -97,7 +122,7 @@ class Texel:
     def __init__(self, field: Function, site: Site, tables: Tables, variant: Variant, needs_slope: bool) -> None:
         self.field, self.site, self.tables, self.variant = field, site, tables, variant
         self.dials = Dials(*tables.dials[0])
-        self.up = unit(site.normal)
+        self.up = unit(site.axes.normal)
         value, gradient = with_gradient(self.at, site.p) if needs_slope else (self.at(site.p), (ZERO,) * 3)
         self.value, self.covered = value * site.covered, site.covered
         # The rise per unit of length along the displaced surface, which on a sphere is larger than the base.
@@ -107,14 +132,14 @@ class Texel:
         self.rise = tuple(x - n * self.outward for x, n in zip(rise, self.up, strict=True))
         self.height = (self.value - self.dials.low) / self.dials.span
 
-    def at(self, p: Vector) -> Value:
-        return call(self.field, (*p, self.site.time, self.site.spacing))[0]
+    def at(self, p: Vector, spacing: Value | None = None) -> Value:
+        return call(self.field, (*p, self.site.time, self.site.spacing if spacing is None else spacing))[0]
 
     @cached_property
-    def axes(self) -> tuple[Vector, Vector]:
+    def bearings(self) -> tuple[Vector, Vector]:
         """Right and up in the image, as unit vectors along the surface."""
-        top = unit(cross(self.up, self.site.tangent))
-        return cross(top, self.up), scaled(top, select(dot(top, self.site.bitangent) < 0.0, -1.0, 1.0))
+        top = unit(cross(self.up, self.site.axes.tangent))
+        return cross(top, self.up), scaled(top, select(dot(top, self.site.axes.bitangent) < 0.0, -1.0, 1.0))
 
     @cached_property
     def steepness(self) -> Value:
@@ -122,10 +147,11 @@ class Texel:
 
     @cached_property
     def normal(self) -> Vector:
-        tilted = tuple(n - g for n, g in zip(self.up, self.rise, strict=True))
+        bumped = tuple(n - g for n, g in zip(self.up, self.rise, strict=True))
+        tilted, axes = self.site.displaced or (bumped, self.site.axes)
         if not self.variant.is_tangent:
             return tuple(x * 0.5 + 0.5 for x in unit(tilted))
-        x, y, z = in_tangent_space(tilted, self.site)
+        x, y, z = in_tangent_space(tilted, axes)
         return tuple(c * 0.5 + 0.5 for c in (x, y * self.dials.green, z))
 
     @cached_property
@@ -140,20 +166,24 @@ class Texel:
 
     @cached_property
     def convexity(self) -> Value:
-        """Minus the height's Laplacian along the surface: positive on crests and negative in hollows."""
+        """Minus the height's Laplacian along the surface, averaged over a disc: positive on crests.
 
-        def rise_along(p: Vector, axis: Vector, step: Value) -> Value:
-            moved = tuple(x + a * step for x, a in zip(p, axis, strict=True))
-            return self.at(moved)
+        At a point it would be all finest octave, and blind to creases. The mean over a disc is the gradient's
+        flux through its rim.
+        """
+        radius = maximum(self.dials.curvature_radius, self.site.spacing)
 
-        def second_derivative(axis: Vector) -> Value:
-            def first(step: Vector) -> Value:
-                return with_gradient(lambda s: rise_along(self.site.p, axis, s[0]), step)[1][0]
+        def add_spoke(index: Value, flux: Value) -> Value:
+            angle = (to_float(index) + 0.25) * (math.tau / _SPOKES)
+            spoke = tuple(x * cos(angle) + y * sin(angle) for x, y in zip(*self.bearings, strict=True))
 
-            return with_gradient(first, (ZERO,))[1][0]
+            def along(step: Vector) -> Value:
+                return self.at(tuple(x + d * step[0] for x, d in zip(self.site.p, spoke, strict=True)), radius * 2.0)
 
-        flat = second_derivative(self.axes[0]) + second_derivative(self.axes[1])
-        return 2.0 * self.site.bend * self.outward - flat * self.dials.strength * self.site.covered
+            return flux + with_gradient(along, (radius,))[1][0]
+
+        laplacian = loop(_SPOKES, add_spoke, ZERO) * (2 / _SPOKES) / radius
+        return 2.0 * self.site.bend * self.outward - laplacian * self.dials.strength * self.site.covered
 
     @cached_property
     def curvature(self) -> Value:
@@ -179,7 +209,7 @@ class Texel:
 
     @cached_property
     def flow(self) -> Vector:
-        x, y = (dot(self.rise, axis) for axis in self.axes)
+        x, y = (dot(self.rise, axis) for axis in self.bearings)
         half = 0.5 / maximum(self.dials.flow_scale, self.steepness)
         across, up = mix(-x, y, self.dials.swirl), mix(-y, -x, self.dials.swirl)
         return 0.5 + across * half, 0.5 + up * self.dials.green * half
@@ -187,7 +217,7 @@ class Texel:
 
 def _parts(prefix: str, suffixes: str) -> dict[str, Callable[[Texel], Value]]:
     def part(index: int) -> Callable[[Texel], Value]:
-        return lambda texel: getattr(texel, prefix)[index]  # type: ignore[no-any-return]
+        return lambda texel: getattr(texel, prefix)[index]
 
     return {f"{prefix}_{suffix}": part(index) for index, suffix in enumerate(suffixes)}
 

@@ -1,0 +1,151 @@
+"""`noiseloom bake`."""
+
+import argparse
+import itertools
+import re
+import signal
+import sys
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ..backends.arrays import BACKENDS
+from ..imaging import ramps
+from ..imaging.engines import ENGINES
+from ..imaging.export import Export, Report
+from ..imaging.job import Job
+from ..imaging.maps import MAPS
+from ..imaging.settings import PACKED_KEYS, Area, Look, Output
+from ..imaging.steps import Task
+from . import options as shared
+
+EXAMPLES = """\
+examples:
+  noiseloom bake rock.json -o rock.png --size 2048 2048
+  noiseloom bake rock.json -o rock.png --maps color height normal roughness
+  noiseloom bake mountains -o land --engine unity --tiles-x 4 --tiles-y 4
+  noiseloom bake planet -o planet.exr --domain sphere --size 4096 2048
+  noiseloom bake fire.json -o fire.png --frame-count 64 --flipbook --size 256
+  noiseloom bake cloud.json -o cloud.raw --domain volume --size 128"""
+_BAR_WIDTH, _REDRAW_SECONDS = 30, 0.1
+
+
+def add_commands(commands: Any) -> None:
+    summary = "write a recipe's maps as image or raw files"
+    parser = commands.add_parser("bake", help=summary, description=f"{summary.capitalize()}.", epilog=EXAMPLES)
+    parser.usage = "%(prog)s RECIPE -o FILE [--size W H] [--maps MAP ...] [options]"
+    parser.set_defaults(run=run)
+    shared.add_recipe(parser)
+    add = parser.add_argument
+    add("-o", "--output", required=True, type=Path, metavar="FILE", help="its ending is .png, .exr, .raw or .r16")
+    add("--size", type=int, nargs="+", metavar="N", help="width, height and a volume's slices (default: 1024 1024)")
+    add("--maps", nargs="+", choices=MAPS, metavar="MAP", help=f"any of {', '.join(MAPS)} (default: height)")
+    files, area, frames, look, share = map(
+        parser.add_argument_group,
+        ("files", "area", "animation", "maps", "a share of the job, for one machine of a farm"),
+    )
+    shared.add_parameters(files, Output, Output.parameters())
+    files.add_argument("--dry-run", action="store_true", help="list the files and write nothing")
+    files.add_argument("-q", "--quiet", action="store_true", help="print only warnings and errors")
+    domains = ("plane", "sphere", "volume")  # a mesh needs Blender
+    area.add_argument("--domain", metavar="NAME", help=f"{', '.join(domains)} (default: plane)")
+    shared.add_parameters(area, Area, ("origin", "extent", "radius", "sampling", "tiles_x", "tiles_y", "fade"))
+    frames.add_argument("--time", type=_time, default=0.0, metavar="X", help="the first frame's time (default: 0)")
+    shared.add_parameters(frames, Area, ("frame_count", "duration", "flipbook", "columns"))
+    shared.add_parameters(look, Look, Look.parameters())
+    look.add_argument("--pack-recipes", nargs=4, metavar=tuple("RGBA"), help="pack the heights of four recipes")
+    look.add_argument("--ramp", nargs="+", metavar="STOP", help="sRGB colors over the range: 0=1a2b3c 0.6=ffffff")
+    share.add_argument("--frames", type=_numbers, metavar="LIST", help="frame numbers from 0, such as 0-15,32")
+    share.add_argument("--tiles", type=_numbers, metavar="LIST", help="tile numbers from 0, row by row")
+    share.add_argument("--backend", choices=BACKENDS, help="what computes the noise (default: the fastest)")
+    share.add_argument("--threads", type=int, metavar="N", help="threads for the native back end (default: all cores)")
+
+
+def _time(text: str) -> float:
+    if not abs(time := float(text)) <= 1e9:
+        raise argparse.ArgumentTypeError(f"must be from -1e9 to 1e9, not {text}")
+    return time
+
+
+def _numbers(text: str) -> Iterable[int]:
+    spans = []
+    for part in text.split(","):
+        match = re.fullmatch(r"\s*(\d+)(?:-(\d+))?\s*", part)
+        if not match or not (span := range(int(match[1]), int(match[2] or match[1]) + 1)):
+            raise argparse.ArgumentTypeError(f"must be numbers and rising ranges such as 0-15,32, not {text!r}")
+        spans.append(span)
+    return itertools.chain(*spans)
+
+
+def _implied(options: argparse.Namespace, output: Output) -> dict[str, Any]:
+    """Settings that follow from others, unless they are given too."""
+    sides = options.size or []
+    is_volume = options.domain == "volume" or (options.domain is None and len(sides) == 3)
+    if len(sides) > 2 + is_volume:
+        raise ValueError(f"--size takes a width, a height and, for a volume, its slices, not {len(sides)} numbers")
+    implied: dict[str, Any] = {}
+    if is_volume:
+        implied |= {"domain": "volume", "width": 128, "height": 128, "slices": sides[0] if sides else 128}
+    if options.domain == "sphere":
+        implied |= {"width": 2048, "height": 1024}
+    if engine := ENGINES.get(output.engine):
+        implied |= engine.settings(Area().width)
+    if len(sides) == 1:
+        sides = [sides[0], max(sides[0] // 2, 1) if options.domain == "sphere" else sides[0]]
+    if options.low is not None or options.high is not None:
+        implied["range"] = "given"
+    if options.pack_recipes:
+        implied |= dict.fromkeys(PACKED_KEYS, "height")
+    return implied | dict(zip(("width", "height", "slices"), sides, strict=False))
+
+
+def run(options: argparse.Namespace) -> None:
+    output = shared.read(Output, options, {})
+    implied, engine, path = _implied(options, output), ENGINES.get(output.engine), options.output
+    job = Job(
+        shared.load_recipe(options.recipe),
+        shared.read(Area, options, implied),
+        shared.read(Look, options, implied),
+        options.time,
+        ramps.parse(options.ramp) if options.ramp else ramps.DEFAULT,
+        tuple(map(shared.load_recipe, options.pack_recipes)) if options.pack_recipes else (None,) * 4,
+    )
+    export = Export(
+        job,
+        list(dict.fromkeys(options.maps or ["packed" if options.pack_recipes else "height"])),
+        path.with_suffix(engine.suffixes[0]) if engine and not path.suffix else path,
+        output,
+        **{key: getattr(options, key) for key in ("tiles", "frames", "backend", "threads")},
+    )
+    if options.dry_run:
+        print(*export.paths, sep="\n")
+        return
+    report = _run_with_bar(Task(export.run(), export.pixels), sys.stderr.isatty() and not options.quiet)
+    for warning in report.warnings:
+        print(f"noiseloom: warning: {warning}", file=sys.stderr)
+    if not options.quiet:
+        print(report.summary())
+
+
+def _run_with_bar(task: Task[Report], is_shown: bool) -> Report:
+    start = time.monotonic()
+    # A farm stops a task with this signal. Like Ctrl+C, it should remove the unfinished file.
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        while not task.advance(_REDRAW_SECONDS):
+            if is_shown and task.progress:
+                left = (time.monotonic() - start) * (1 / task.progress - 1)
+                bar = "#" * round(task.progress * _BAR_WIDTH)
+                print(
+                    f"\r[{bar:.<{_BAR_WIDTH}}] {task.progress:4.0%} {left:5.0f} s left",
+                    end="",
+                    file=sys.stderr,
+                    flush=True,
+                )
+    finally:
+        task.cancel()
+        signal.signal(signal.SIGTERM, handler or signal.SIG_DFL)
+        if is_shown:
+            print("\r" + " " * (_BAR_WIDTH + 24), end="\r", file=sys.stderr, flush=True)
+    return task.result

@@ -1,0 +1,128 @@
+"""The surface of a displaced mesh as a domain.
+
+Its pixels lie where the displacement samples the noise, so that colors match the relief. Its normal map leads from
+the normals of the mesh, which lack the finer octaves, to those of the same displacement done at every pixel.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..backends import arrays
+from ..compiler.ir import Function, Vector
+from ..compiler.language import define, select
+from ..geometry.displacement import displace
+from ..geometry.fitting import tangents
+from ..geometry.mesh import unit
+from ..geometry.settings import Displacement
+from ..geometry.surface import Surface, Varying
+from ..recipe.model import Recipe
+from .domains import Cell, Floats, Indices, Samples
+from .maps import MAPS
+from .settings import Area
+from .texels import Site
+from .unwrapped import FLAT_AXES, REACH, Triangles, Unwrapped, blended_axes, on_mesh, per_triangle, weights
+
+
+class Relief(NamedTuple):
+    """A mesh at rest, and what displaces it."""
+
+    surface: Surface
+    corner_samples: NDArray[np.integer]  # (triangles, 3)
+    recipe: Recipe
+    settings: Displacement
+    to_noise: NDArray[np.float64] | None
+
+
+class Displaced(Unwrapped):
+    def __init__(self, area: Area, displaced: Triangles, relief: Relief) -> None:
+        super().__init__(area, _in_noise_space(displaced, relief))
+        self.relief, self.own_axes = relief, displaced.axes
+        self.corners = np.hstack([np.zeros((3, 1), np.intp), relief.corner_samples.T])
+        surface = relief.surface
+        self.spacing = np.zeros_like(surface.spacing)
+        self.spacing[0, relief.corner_samples] = self.spacings(surface.positions.T[relief.corner_samples])
+        # Slopes are along each sample's own tangents. As gradients in space they can be blended.
+        frame = _tangents(surface.normals)
+        self.fields = [
+            part and (part.value, np.einsum("tcs,txs->cxs", part.slopes, frame))
+            for part in (surface.directions, surface.mask, surface.uv)
+        ]
+
+    def samples(self, cell: Cell, rows: Indices, columns: Indices, channels: Sequence[str]) -> Samples:
+        plain = super().samples(cell, rows, columns, channels)
+        if set(MAPS["normal"].channels).isdisjoint(channels):
+            return plain
+        owners = self.owners(cell, rows, columns)
+        shares = np.empty((6, *owners.shape, 1), np.float32)
+        arrays.evaluate(_weights(), {}, self.coordinates(cell, rows, columns, owners), list(shares))
+        pixels = self._pixel_surface(self.corners[:, owners.ravel()], shares.reshape(2, 3, -1))
+        _, _, recipe, settings, to_noise = self.relief
+        normals = displace(pixels, recipe, replace(settings, detail="mesh"), cell.time, to_noise).normal
+        own_axes = per_triangle(self.own_axes, nowhere=FLAT_AXES).take(owners, axis=0)
+        return Samples(_on_displaced_mesh, [*plain.inputs, normals.reshape(*owners.shape, 3), own_axes])
+
+    def _pixel_surface(self, corners: Indices, shares: Floats) -> Surface:
+        """The rest surface with a vertex at each pixel."""
+
+        def blend(values: Floats, weights: Floats = shares[0]) -> Floats:
+            blended: Floats = values.take(corners[0], axis=-1) * weights[0]
+            for corner, weight in zip(corners[1:], weights[1:], strict=True):
+                blended += values.take(corner, axis=-1) * weight
+            return blended
+
+        def varying(field: tuple[Floats, Floats], adjust: Callable[[Floats], Floats] = np.asarray) -> Varying:
+            return Varying(adjust(blend(field[0])), np.einsum("cxs,txs->tcs", blend(field[1]), frame, order="C"))
+
+        surface, (directions, mask, uv) = self.relief.surface, self.fields
+        assert directions
+        normals = unit(blend(surface.normals))
+        frame = _tangents(normals)
+        return replace(
+            surface,
+            vertex_count=0,  # every pixel is a fan, with a normal that may differ from its direction
+            positions=blend(surface.positions, shares[1]),
+            normals=normals,
+            directions=varying(directions, unit),
+            spacing=blend(self.spacing),
+            mask=mask and varying(mask),
+            uv=uv and varying(uv),
+        )
+
+
+def _in_noise_space(displaced: Triangles, relief: Relief) -> Triangles:
+    surface, corners = relief.surface, relief.corner_samples
+    if surface.uv:
+        positions = np.pad(surface.uv.value.T[corners], ((0, 0), (0, 0), (0, 1)))
+        return displaced._replace(
+            positions=positions, axes=np.broadcast_to(np.array(FLAT_AXES, np.float32), (*corners.shape, 7))
+        )
+    matrix = np.eye(4) if relief.to_noise is None else relief.to_noise
+    turn, axes = matrix[:3, :3], displaced.axes.copy()
+    if axes.size:
+        axes[..., :3], axes[..., 3:6] = surface.normals.T[corners] @ np.linalg.pinv(turn), axes[..., 3:6] @ turn.T
+    return displaced._replace(positions=surface.positions.T[corners] @ turn.T + matrix[:3, 3], axes=axes)
+
+
+@cache
+def _weights() -> Function:
+    return define("weights", lambda inputs: (weights(inputs, 0.0), weights(inputs, REACH)), inputs=(0.0,) * 8)[0]
+
+
+def _tangents(normals: Floats) -> Floats:
+    """(2, 3, samples)"""
+    frame: Any = np.empty((6, 1, normals.shape[1], 1), np.float32)
+    function, *_ = define("tangents", tangents, normal=(0.0,) * 3)
+    arrays.evaluate(function, {}, list(normals.reshape(3, 1, -1, 1)), list(frame))
+    return np.asarray(frame.reshape(2, 3, -1))
+
+
+def _on_displaced_mesh(inputs: Vector) -> Site:
+    site, normal = on_mesh(inputs[:-24]), inputs[-24:-21]
+    axes = blended_axes(inputs[-21:], weights(inputs[:8], 0.0))
+    shown = tuple(select(site.covered > 0.0, x, flat) for x, flat in zip(normal, axes.normal, strict=True))
+    return site._replace(displaced=(shown, axes))

@@ -1,0 +1,85 @@
+"""Write PNG, EXR and headerless files, a band of rows at a time."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..files import replacing
+from .domains import Floats
+
+KINDS = {".png": "png", ".exr": "exr", ".raw": "raw", ".r16": "raw"}
+Writer = Callable[[int, NDArray[Any]], None]  # takes the first row's number and (rows, width, channels)
+
+
+class Format(NamedTuple):
+    kind: str
+    bits: int
+
+    @property
+    def is_float(self) -> bool:
+        return self.kind == "exr"
+
+    @property
+    def element(self) -> np.dtype[Any]:
+        return np.dtype("<f4" if self.is_float else f"<u{self.bits // 8}")
+
+    def encode(self, pixels: Floats) -> tuple[NDArray[Any], int]:
+        """The numbers to store, and how many pixels were clipped. `pixels` is used up."""
+        if self.is_float:
+            return pixels, 0
+        white, clipped = 2**self.bits - 1, 0
+        np.rint(np.multiply(pixels, white, out=pixels), out=pixels)
+        if pixels.min() < 0 or pixels.max() > white:
+            clipped = int(np.count_nonzero(((pixels < 0) | (pixels > white)).any(axis=2)))
+            pixels.clip(0, white, out=pixels)
+        return pixels.astype(self.element), clipped
+
+
+def kind_of(path: Path) -> str:
+    if path.suffix.lower() not in KINDS:
+        raise ValueError(f"The file's name must end in {', '.join(KINDS)}, not {path.name!r}")
+    return KINDS[path.suffix.lower()]
+
+
+@contextmanager
+def writing(path: Path, form: Format, size: tuple[int, int], channels: int, is_srgb: bool) -> Iterator[Writer]:
+    """The file appears when the block succeeds."""
+    with replacing(path) as draft, draft.open("wb") as file:
+        if form.kind == "raw":
+
+            def append(_first: int, rows: NDArray[Any]) -> None:
+                file.write(rows.data)
+
+            yield append
+        else:
+            file.close()
+            with _image(draft, form, size, channels, is_srgb) as write:
+                yield write
+
+
+@contextmanager
+def _image(path: Path, form: Format, size: tuple[int, int], channels: int, is_srgb: bool) -> Iterator[Writer]:
+    import OpenImageIO  # slow to load, and nothing else needs it
+
+    spec = OpenImageIO.ImageSpec(*size, channels, "float" if form.is_float else f"uint{form.bits}")
+    spec["oiio:ColorSpace"] = "sRGB" if is_srgb else "data"
+    spec["oiio:UnassociatedAlpha"] = 1  # alpha is a fourth channel of data
+    spec["DateTime"] = ""  # the same pixels give the same bytes
+    # Each row as its difference from the last: on noise, smaller than the defaults and several times as fast.
+    spec["png:filter"], spec["png:compressionLevel"] = 0x20, 2
+    output: Any = OpenImageIO.ImageOutput.create(form.kind)
+
+    def check(succeeded: bool) -> None:
+        if not succeeded:
+            raise OSError(" ".join(output.geterror().split()))
+
+    check(output.open(str(path), spec))
+    try:
+        yield lambda first, rows: check(output.write_scanlines(first, first + len(rows), 0, rows))
+    finally:
+        is_closed = output.close()
+    check(is_closed)
