@@ -5,19 +5,16 @@ import numpy as np
 import pytest
 
 import noiseloom
+from baked_scenes import first_layer, load_pixels, look_down, pixels
+from image_files import read
+from noiseloom.imaging.maps import MAPS
+from noiseloom.imaging.settings import Look
 
 LAYER = {"family": "perlin", "dimensions": 3, "frequency": 2, "octaves": 2, "amplitude": 3}
 
 
-def pixels(name):
-    image = bpy.data.images[name]
-    flat = np.empty(len(image.pixels), np.float32)
-    image.pixels.foreach_get(flat)
-    return flat.reshape(image.size[1], image.size[0], 4)
-
-
 def everything():
-    return {image.name: pixels(image.name) for image in bpy.data.images}
+    return {image.name: pixels(image.name) for image in bpy.data.images if image.type != "RENDER_RESULT"}
 
 
 def assert_holds(expected):
@@ -25,10 +22,6 @@ def assert_holds(expected):
     assert found.keys() == expected.keys()
     for name in expected:
         np.testing.assert_array_equal(found[name], expected[name], name)
-
-
-def layer():
-    return bpy.context.scene.noiseloom_recipe.noiseloom.layers[0]
 
 
 def reopen(path):
@@ -55,7 +48,7 @@ def test_the_latest_bake_survives_reopening_without_the_add_on(use_recipe, tmp_p
     use_recipe(LAYER)
     bpy.ops.noiseloom.bake(width=32, height=16)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
-    layer().seed = 5
+    first_layer().seed = 5
     bpy.ops.noiseloom.bake(width=second_width, height=16)
     expected = everything()
     assert len(expected) == 2
@@ -66,8 +59,10 @@ def test_the_latest_bake_survives_reopening_without_the_add_on(use_recipe, tmp_p
 
 def test_disabling_the_add_on_before_saving_loses_nothing(use_recipe, tmp_path):
     use_recipe(LAYER)
-    bpy.ops.noiseloom.bake(width=32, height=16)
+    bpy.ops.noiseloom.bake(width=32, height=16, maps={name.upper() for name in MAPS}, pack_alpha="BLACK")
     expected = everything()
+    assert len(expected) == len(MAPS)
+    assert expected["recipe Packed"][..., :3].any()
     noiseloom.unregister()
     reopen(tmp_path / "a.blend")
     assert_holds(expected)
@@ -78,7 +73,7 @@ def test_undo_and_redo_bring_back_each_bake(use_recipe, tmp_path):
     bpy.ops.ed.undo_push()
     states = [{}]
     for seed, width in ((1, 32), (2, 32), (3, 48)):
-        layer().seed = seed
+        first_layer().seed = seed
         bpy.ops.noiseloom.bake(width=width, height=16)
         bpy.ops.ed.undo_push()
         bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
@@ -96,10 +91,12 @@ def test_undo_and_redo_bring_back_each_bake(use_recipe, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ({"width": 0}, "'width' must be a whole number from 1 to 32768, not 0"),
-        ({"height": 10**6}, "'height' must be a whole number from 1 to 32768, not 1000000"),
+        ({"width": 0}, "'width' must be a whole number from 1 to 32,768, not 0"),
+        ({"height": 10**6}, "'height' must be a whole number from 1 to 32,768"),
         ({"width": 30000, "height": 30000}, "at most 100,000,000 pixels"),
         ({"maps": set()}, "No map is chosen"),
+        ({"domain": "SURFACE"}, "Select a mesh object"),
+        ({"low": 1, "high": 1}, "must differ"),
     ],
 )
 def test_a_refusal_names_the_cause_and_changes_nothing(use_recipe, arguments, cause):
@@ -109,3 +106,120 @@ def test_a_refusal_names_the_cause_and_changes_nothing(use_recipe, arguments, ca
     with pytest.raises(RuntimeError, match=cause):
         bpy.ops.noiseloom.bake(**arguments)
     assert_holds(expected)
+
+
+@pytest.mark.parametrize("value", [-0.25, 0, 0.5, 1.5])
+def test_data_is_exact_in_the_file_and_untouched_by_the_view_transform(use_recipe, tmp_path, value):
+    use_recipe(LAYER, shape=[{"kind": "remap", "to_low": value, "to_high": value}])
+    bpy.context.scene.view_settings.view_transform = "AgX"
+    bpy.ops.noiseloom.bake(width=4, height=4)
+    bpy.ops.noiseloom.export_maps(filepath=str(tmp_path / "a.png"), width=4, height=4, maps={"HEIGHT"}, low=0, high=1)
+    assert np.abs(read(tmp_path / "a.png") - np.clip(value, 0, 1) * 65535).max() <= 0.5
+    reopen(tmp_path / "a.blend")
+    assert (pixels("recipe Height")[..., :3] == value).all()
+
+
+def test_a_first_bake_needs_no_recipe_and_a_refused_one_adds_none():
+    with pytest.raises(RuntimeError, match="at most"):
+        bpy.ops.noiseloom.bake(width=30000, height=30000)
+    assert not bpy.data.textures
+    bpy.ops.noiseloom.bake(width=8, height=8)
+    assert len(everything()) == 2
+
+
+def test_the_users_own_image_of_the_same_name_is_left_alone(use_recipe):
+    use_recipe(LAYER)
+    own = bpy.data.images.new("recipe Height", 2, 2)
+    bpy.ops.noiseloom.bake(width=8, height=8)
+    assert (own.name, own.size[:], len(everything())) == ("recipe Height", (2, 2), 3)
+
+
+def test_images_follow_the_recipe_and_the_look_unless_frozen(use_recipe):
+    recipe = use_recipe(LAYER)
+    bpy.ops.noiseloom.bake(width=32, height=32, maps={"HEIGHT", "MASK", "NORMAL"}, threshold=0.5)
+    bpy.data.images["recipe Normal"].noiseloom.use_live = False
+    frozen = pixels("recipe Normal")
+    first_layer().amplitude = 6
+    bpy.context.view_layer.update()
+    expected = noiseloom.sample_grid(recipe, (32, 32)) * 2
+    np.testing.assert_allclose(pixels("recipe Height")[..., 0], expected, atol=1e-5)
+    np.testing.assert_array_equal(pixels("recipe Mask")[..., 0], expected > 0.5)
+    bpy.context.scene.noiseloom_recipe.noiseloom_look.threshold = -0.5
+    bpy.context.view_layer.update()
+    np.testing.assert_array_equal(pixels("recipe Mask")[..., 0], expected > -0.5)
+    np.testing.assert_array_equal(pixels("recipe Normal"), frozen)
+
+
+def test_every_setting_of_the_look_reaches_the_live_images(use_recipe):
+    use_recipe(LAYER)
+    maps, look = {name.upper() for name in MAPS}, bpy.context.scene.noiseloom_recipe.noiseloom_look
+    bpy.ops.noiseloom.bake(width=16, height=16, maps=maps, domain="SPHERE")
+    for key, parameter in Look.parameters().items():
+        if parameter.optional:
+            setattr(look, f"use_{key}", True)
+        others = [name.upper() for name in getattr(parameter, "choices", ()) if name != parameter.default]
+        setattr(look, key, others[-1] if others else getattr(look, key) * 0.7 + 0.05)
+        bpy.context.view_layer.update()
+        followed = everything()
+        bpy.ops.noiseloom.bake(width=16, height=16, maps=maps, domain="SPHERE")
+        assert_holds(followed)
+        if key == "normal_space":
+            look.normal_space = "TANGENT"  # where green matters
+
+
+def test_the_color_map_follows_blenders_ramp(use_recipe):
+    recipe = use_recipe(LAYER)
+    bpy.ops.noiseloom.bake(width=16, height=16, maps={"COLOR"})
+    default = pixels("recipe Color")
+    bpy.ops.noiseloom.add_ramp()
+    bpy.context.view_layer.update()
+    np.testing.assert_allclose(pixels("recipe Color"), default, atol=1.1 / 255)
+    ramp = bpy.context.scene.noiseloom_recipe.color_ramp
+    ramp.interpolation, ramp.elements[1].color = "EASE", (0.1, 0.9, 0.3, 1)
+    bpy.context.view_layer.update()
+    shares = np.interp(noiseloom.sample_grid(recipe, (16, 16)), recipe.bounds(), (0, 1))
+    linear = np.array([[ramp.evaluate(share)[:3] for share in row] for row in shares])
+    np.testing.assert_allclose(pixels("recipe Color")[..., :3], 1.055 * linear ** (1 / 2.4) - 0.055, atol=1 / 255)
+
+
+def test_a_broken_recipe_leaves_the_last_pixels(use_recipe, capsys):
+    use_recipe(LAYER, period=[1, 1, 0])
+    bpy.ops.noiseloom.bake(width=8, height=8)
+    expected = everything()
+    first_layer().rotation = (0, 0, 0.3)
+    bpy.context.view_layer.update()
+    assert_holds(expected)
+    assert "cannot tile" in capsys.readouterr().err
+
+
+def test_images_follow_frames_in_any_order_but_a_flipbook_holds_them_all(use_recipe):
+    recipe, scene = use_recipe(LAYER | {"dimensions": 4}, loop=2), bpy.context.scene
+    bpy.ops.noiseloom.bake(width=16, height=16, maps={"HEIGHT"})
+    bpy.ops.noiseloom.bake(width=16, height=16, maps={"SLOPE"}, frame_count=4, flipbook=True)
+    book = pixels("recipe Slope")
+    for frame in (10, 3, 49):
+        scene.frame_set(frame)
+        expected = noiseloom.sample_grid(recipe, (16, 16), time=(frame - 1) / 24)
+        np.testing.assert_allclose(pixels("recipe Height")[..., 0], expected, atol=1e-5)
+    np.testing.assert_array_equal(pixels("recipe Slope"), book)
+    bpy.ops.noiseloom.bake(width=16, height=16, maps={"HEIGHT"}, frame_count=4, flipbook=True)
+    np.testing.assert_allclose(pixels("recipe Height")[16:, :16, 0], noiseloom.sample_grid(recipe, (16, 16)), atol=1e-5)
+
+
+def test_a_rendered_animation_shows_each_frames_keyed_values(use_recipe, tmp_path):
+    use_recipe(LAYER, shape=[{"kind": "remap", "to_low": 0.2, "to_high": 0.2}])
+    scene = bpy.context.scene
+    step = scene.noiseloom_recipe.noiseloom.shape[0]
+    for frame, value in ((1, 0.2), (2, 0.7)):
+        for key in ("to_low", "to_high"):
+            setattr(step, key, value)
+            step.keyframe_insert(key, frame=frame)
+    bpy.ops.mesh.primitive_plane_add()
+    bpy.ops.noiseloom.bake(width=4, height=4, maps={"HEIGHT"})
+    bpy.ops.noiseloom.create_material()
+    tree = bpy.context.object.active_material.node_tree
+    tree.links.new(tree.nodes["Image Texture"].outputs[0], tree.nodes["Material Output"].inputs[0])
+    look_down(1, 4)
+    scene.frame_end, scene.render.filepath = 2, str(tmp_path / "frame")
+    bpy.ops.render.render(animation=True)
+    assert [load_pixels(path).mean() for path in sorted(tmp_path.glob("frame*"))] == pytest.approx([0.2, 0.7], abs=2e-3)

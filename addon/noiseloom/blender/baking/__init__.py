@@ -1,5 +1,5 @@
 """Bake maps into images and files."""
 
-from . import images, operators, settings
+from . import command, images, operators, panel, progress, settings, upkeep
 
-MODULES = (settings, images, operators)
+MODULES = (settings, images, upkeep, progress, operators, panel, command)

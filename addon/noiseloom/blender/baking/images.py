@@ -1,22 +1,27 @@
-"""Baked images, and what keeps their pixels.
+"""Compute a job's maps, and put them into Blender's images."""
 
-Packing an image takes several times as long as baking it, and so waits until the file is saved or the add-on is
-disabled. Undo does not cover pixels. Each image therefore holds its job, from which they are computed again.
-"""
-
+import tempfile
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import bpy
 
-from ...imaging.baker import Baker, Steps, finish
+from ...imaging import formats
+from ...imaging.baker import Baker
+from ...imaging.domains import Floats
 from ...imaging.job import Job
 from ...imaging.maps import MAPS
+from ...imaging.steps import Steps, Task
+from ...imaging.unwrapped import udim
 from .. import properties, recipes
 from ..properties import props
 
 MOST_PIXELS = 100_000_000  # of one image, which as floats stays under the 2 GiB that Blender can pack
-_shown: dict[int, str] = {}  # the job whose pixels each image's buffer holds
+MOST_PIXELS_AT_ONCE = 300_000_000  # of all maps and tiles: 5 GB, and as much again while they are computed
+Pixels = list[Floats]  # of each tile
+
+shown: dict[int, str] = {}  # the `version` whose pixels each image's buffer holds
 
 
 def baked() -> list[Any]:
@@ -24,80 +29,110 @@ def baked() -> list[Any]:
     return [image for image in images if image.noiseloom.job and image.is_editable]
 
 
-def find(texture: Any, name: str) -> Any:
-    return next((image for image in baked() if (image.noiseloom.recipe, image.noiseloom.map) == (texture, name)), None)
+def of(texture: Any, obj: Any) -> dict[str, Any]:
+    """A recipe's images by map: those of an object's surface, or else of no object."""
+    fitting = [image for image in baked() if (image.noiseloom.recipe, image.noiseloom.object) == (texture, obj)]
+    return {image.noiseloom.map: image for image in reversed(fitting) if has_sources(image)}
 
 
-def check_size(job: Job) -> None:
+def has_sources(image: Any) -> bool:
+    """Whether its recipe and its object still exist."""
+    state = image.noiseloom
+    return bool(state.recipe and (state.object or Job.from_json(state.job).area.domain != "surface"))
+
+
+def version(image: Any) -> str:
+    """Changes with the pixels."""
+    return str(image.noiseloom.job + image.noiseloom.stamp + str(image.noiseloom.bakes))
+
+
+def compute(job: Job, maps: Sequence[str]) -> Task[dict[str, Pixels]]:
     width, height = job.size
-    if width * height > MOST_PIXELS:
-        raise ValueError(f"An image in Blender may have at most {MOST_PIXELS:,} pixels, not {width} x {height}")
-
-
-def compute(job: Job, names: Sequence[str]) -> Steps[dict[str, Any]]:
+    pixels = width * height * len(job.sheets) * len(maps)
+    if width * height > MOST_PIXELS or pixels > MOST_PIXELS_AT_ONCE:
+        raise ValueError(
+            f"An image in Blender may have at most {MOST_PIXELS:,} pixels, and a bake {MOST_PIXELS_AT_ONCE:,}, "
+            f"not {len(job.sheets) * len(maps)} of {width} x {height}; export larger maps as files"
+        )
     layouts = {}
-    for name in names:
+    for name in maps:
         channels = job.channels(name, is_float=True)
         layouts[name] = [*channels * (3 if len(channels) == 1 else 1), (job.recipe, "white")][:4]
     baker = Baker(job, [channel for channels in layouts.values() for channel in channels])
-    yield from baker.prepare()
-    results = {}
-    for name, channels in layouts.items():
-        results[name] = yield from baker.image(job.sheets[0], channels, is_srgb=name == "color")
-    return results
+
+    def steps() -> Steps[dict[str, Pixels]]:
+        yield from baker.prepare()
+        results: dict[str, Pixels] = {name: [] for name in maps}
+        for sheet in job.sheets:
+            for name, channels in layouts.items():
+                results[name].append((yield from baker.image(sheet, channels, is_srgb=name == "color")))
+        return results
+
+    return Task(steps(), baker.pixels_to_prepare + pixels)
 
 
-def create(texture: Any, name: str, job: Job) -> Any:
-    is_data = name != "color"
-    label = f"{texture.name} {MAPS[name].label}"
+def create(texture: Any, obj: Any, name: str, job: Job) -> Any:
+    is_data, label = name != "color", f"{(obj or texture).name} {MAPS[name].label}"
     image: Any = bpy.data.images.new(label, *job.size, alpha=name == "packed", float_buffer=is_data, is_data=is_data)
+    if name == "packed":
+        image.alpha_mode = "CHANNEL_PACKED"
     image.use_fake_user = True
-    image.noiseloom.recipe, image.noiseloom.map = texture, name
+    image.noiseloom.recipe, image.noiseloom.object, image.noiseloom.map = texture, obj, name
     return image
 
 
-def show(image: Any, job: Job, pixels: Any) -> None:
-    if tuple(image.size) != job.size:
-        image.scale(*job.size)
-    image.pixels.foreach_set(pixels.reshape(-1))
-    image.update()
+def show(image: Any, job: Job, pixels: Pixels, stamp: str) -> None:
+    if job.has_udims or image.source == "TILED":
+        _load_tiles(image, job, pixels)
+    else:
+        if tuple(image.size) != job.size:
+            image.scale(*job.size)
+        image.pixels.foreach_set(pixels[0].reshape(-1))
+        image.update()
     image.update_tag()
-    image.noiseloom.job = _shown[image.session_uid] = job.to_json()
+    state = image.noiseloom
+    state.job, state.stamp = job.to_json(), stamp
+    shown[image.session_uid] = version(image)
+    if image.source == "TILED":
+        state.packed_version = version(image)
 
 
-def _pack(*_: Any) -> None:
-    for image in baked():
-        if image.is_dirty or image.noiseloom.packed_job != image.noiseloom.job:
-            image.pack()
-            image.noiseloom.packed_job = image.noiseloom.job
-
-
-def _restore(*_: Any) -> None:
-    before = _shown.copy()
-    _shown.clear()
-    for image in baked():
-        state = image.noiseloom
-        if (before.get(image.session_uid, state.packed_job) if image.has_data else state.packed_job) == state.job:
-            _shown[image.session_uid] = state.job
-        else:
-            job = Job.from_json(state.job)
-            show(image, job, finish(compute(job, [state.map]))[state.map])
-
-
-def stop() -> None:
-    _pack()
-    _shown.clear()
+def _load_tiles(image: Any, job: Job, pixels: Pixels) -> None:
+    """Python reaches only the first tile's pixels, so they all go through files."""
+    bpy.utils.expose_bundled_modules()
+    is_color = image.noiseloom.map == "color"
+    form, channels = formats.Format(*(("png", 8) if is_color else ("exr", 32))), 3 + (image.noiseloom.map == "packed")
+    with tempfile.TemporaryDirectory() as folder:
+        for sheet, tile in zip(job.sheets, pixels, strict=True):
+            path = Path(folder, f"tile.{udim(sheet.tile)}.{form.kind}")
+            with formats.writing(path, form, job.size, channels, is_color) as write:
+                write(0, form.encode(tile[::-1, :, :channels].copy())[0])
+        if image.packed_files:
+            image.unpack(method="REMOVE")
+        image.source = "TILED"
+        image.filepath_raw = str(Path(folder, f"tile.<UDIM>.{form.kind}"))
+        image.reload()
+        image.pack()
+    image.filepath_raw = f"//{bpy.path.clean_name(image.name)}.<UDIM>.{form.kind}"
 
 
 NoiseloomImage = properties.group(
     "NoiseloomImage",
     {
         "recipe": recipes.pointer("The recipe that the image was baked from"),
+        "object": props.PointerProperty(type=bpy.types.Object, name="Object", description="Whose UVs it is laid on"),
+        "use_live": props.BoolProperty(
+            name="Live",
+            description="Follow the recipe as it is edited and from frame to frame",
+            default=True,
+            update=lambda state, _: state.recipe and state.recipe.update_tag(),
+        ),
         "map": props.StringProperty(name="Map", description="Which map the image is"),
-        "job": props.StringProperty(name="Job", description="All that the pixels were computed from"),
-        "packed_job": props.StringProperty(name="Packed Job", description="The job of the packed pixels"),
+        "job": props.StringProperty(name="Job", description="The settings that the pixels were computed from"),
+        "stamp": props.StringProperty(name="Stamp", description="The displacement that they were computed for"),
+        "bakes": props.IntProperty(name="Bakes", description="How often the image was baked"),
+        "packed_version": props.StringProperty(name="Packed Version", description="Which pixels are packed"),
     },
 )
 CLASSES = (NoiseloomImage,)
 PROPERTIES = ((bpy.types.Image, "noiseloom", props.PointerProperty(type=NoiseloomImage)),)
-HANDLERS = (("save_pre", _pack), ("undo_post", _restore), ("redo_post", _restore), ("load_post", _restore))

@@ -1,28 +1,77 @@
-"""The scene's bake settings, which an operator's arguments override."""
+"""Where the bake's settings live, and how an operator's arguments override them.
+
+The scene holds what to bake and where to write it. The recipe holds the look of its maps, which its images follow.
+"""
 
 from typing import Any
 
 import bpy
 
+from ...imaging.engines import ENGINES
 from ...imaging.maps import MAPS
-from ...imaging.settings import Area, Look
-from .. import properties
+from ...imaging.settings import PACKED_KEYS, Area, Look, Output
+from .. import properties, recipes
 from ..properties import props
 
+SUFFIXES = {"PNG": ".png", "EXR": ".exr", "RAW": ".raw", "R16": ".r16"}
+RECIPE_KEYS = tuple(f"{key}_recipe" for key in PACKED_KEYS)
 
-def annotations() -> dict[str, Any]:
-    made = properties.annotations(Area) | properties.annotations(Look)
-    made["maps"] = props.EnumProperty(
+
+def _apply_engine(chosen: Any, context: Any) -> None:
+    if engine := ENGINES.get(chosen.engine.lower()):
+        texture = context.scene.noiseloom_recipe
+        chosen.file_format, chosen.rows, chosen.flipbook = engine.suffixes[0][1:].upper(), "AUTO", False
+        for key, value in _as_properties(engine.settings(chosen.width)).items():
+            if owner := chosen if hasattr(chosen, key) else texture and texture.noiseloom_look:
+                setattr(owner, key, value)
+
+
+def _as_properties(values: dict[str, Any]) -> dict[str, Any]:
+    return {key: value.upper() if isinstance(value, str) else value for key, value in values.items()}
+
+
+def _recipe_pointer(key: str) -> Any:
+    def show_height(look: Any, _context: Any) -> None:
+        if getattr(look, f"{key}_recipe"):
+            setattr(look, key, "HEIGHT")
+
+    pointer = recipes.pointer("Take this channel from another recipe")
+    return pointer.function(**pointer.keywords | {"update": show_height})
+
+
+_WHAT = properties.annotations(Area) | {
+    "maps": props.EnumProperty(
         name="Maps",
-        description="The maps to bake",
+        description="The maps to bake; Shift-click to choose several",
         items=[(name.upper(), kind.label, kind.description, 1 << bit) for bit, (name, kind) in enumerate(MAPS.items())],
         default={"HEIGHT", "NORMAL"},
         options={"ENUM_FLAG"},
     )
-    return made
+}
+_WHERE = properties.annotations(Output) | {
+    "engine": properties.annotations(Output, update=_apply_engine)["engine"],
+    "filepath": props.StringProperty(
+        name="Path",
+        description="A folder, or the name that the files start with",
+        default="//",
+        subtype="FILE_PATH",
+        options={"PATH_SUPPORTS_BLEND_RELATIVE"},
+    ),
+    "file_format": props.EnumProperty(
+        name="Format",
+        description="The format, unless the path has an ending",
+        items=[
+            ("PNG", "PNG", "8 or 16 bits per channel", 0),
+            ("EXR", "OpenEXR", "32-bit floats, with raw heights by default", 1),
+            ("RAW", "RAW", "Little-endian whole numbers with no header", 2),
+            ("R16", "R16", "16-bit RAW, under the name that Unreal expects", 3),
+        ],
+    ),
+}
+_LOOK = properties.annotations(Look)
 
 
-def as_arguments(declared: dict[str, Any]) -> dict[str, Any]:
+def _as_arguments(declared: dict[str, Any]) -> dict[str, Any]:
     """The same properties for an operator: not remembered, and not clamped, so that a bad number is refused."""
     made = {}
     for key, deferred in declared.items():
@@ -31,13 +80,26 @@ def as_arguments(declared: dict[str, Any]) -> dict[str, Any]:
     return made
 
 
-def complete(operator: Any, scene: Any) -> None:
-    """Give each argument that was left out the panel's value."""
-    given = {key for key in NoiseloomBake.__annotations__ if operator.properties.is_property_set(key)}
-    for key in NoiseloomBake.__annotations__.keys() - given:
-        if hasattr(operator.properties, key):
-            is_implied = key.startswith("use_") and key.removeprefix("use_") in given
-            setattr(operator, key, is_implied or getattr(scene.noiseloom_bake, key))
+BAKE_ARGUMENTS = _as_arguments(_WHAT | _LOOK)
+EXPORT_ARGUMENTS = _as_arguments(_WHAT | _LOOK | _WHERE)
+
+
+def complete(operator: Any, scene: Any, texture: Any) -> list[str]:
+    """Give each argument that was left out the panel's value. Returns the keys of the look that were given."""
+    keys = [key for key in EXPORT_ARGUMENTS if hasattr(operator.properties, key)]
+    given = {key for key in keys if operator.properties.is_property_set(key)}
+    implied: dict[str, Any] = {f"use_{key}": True for key in given if f"use_{key}" in keys}
+    if given & {"low", "high"}:
+        implied["range"] = "GIVEN"
+    if "engine" in given and (engine := ENGINES.get(operator.engine.lower())):
+        width = operator.width if "width" in given else scene.noiseloom_bake.width
+        implied |= _as_properties(engine.settings(width) | {"file_format": engine.suffixes[0][1:]})
+    for key in set(keys) - given:
+        if owner := texture and texture.noiseloom_look if key in _LOOK else scene.noiseloom_bake:
+            setattr(operator, key, implied.get(key, getattr(owner, key)))
+        elif key in implied:
+            setattr(operator, key, implied[key])
+    return [key for key in _LOOK if key in given or key in implied]
 
 
 def chosen_maps(source: Any) -> list[str]:
@@ -46,6 +108,12 @@ def chosen_maps(source: Any) -> list[str]:
     return [name for name in MAPS if name.upper() in source.maps]
 
 
-NoiseloomBake = properties.group("NoiseloomBake", annotations())
-CLASSES = (NoiseloomBake,)
-PROPERTIES = ((bpy.types.Scene, "noiseloom_bake", props.PointerProperty(type=NoiseloomBake)),)
+NoiseloomBake = properties.group("NoiseloomBake", _WHAT | _WHERE)
+NoiseloomLook = properties.group(
+    "NoiseloomLook", _LOOK | {f"{key}_recipe": _recipe_pointer(key) for key in PACKED_KEYS}
+)
+CLASSES = (NoiseloomBake, NoiseloomLook)
+PROPERTIES = (
+    (bpy.types.Scene, "noiseloom_bake", props.PointerProperty(type=NoiseloomBake)),
+    (bpy.types.Texture, "noiseloom_look", props.PointerProperty(type=NoiseloomLook)),
+)

@@ -1,0 +1,113 @@
+"""Wire baked maps into materials, using only nodes that EEVEE and Cycles treat alike."""
+
+from typing import Any
+
+import bpy
+
+from ...imaging.job import Job
+from ...imaging.maps import MAPS
+from ..node_writer import NodeWriter
+
+_SPARE_NODE_HEIGHT = 290
+
+
+def obstacle(obj: Any) -> str | None:
+    if not hasattr(obj.data, "materials"):
+        return f"{obj.name} cannot have a material"
+    return None if obj.is_editable else f"{obj.name} is linked from another file; make it local first"
+
+
+def create(name: str, maps: dict[str, Any]) -> Any:
+    material: Any = bpy.data.materials.new(name)
+    if bpy.app.version < (5, 0):
+        material.use_nodes = True
+    if hasattr(material, "cycles"):  # it may be disabled
+        material.cycles.use_bump_map_correction = False  # which darkens steep normals in Cycles only
+    material.node_tree.nodes.clear()
+    nodes = NodeWriter(material.node_tree)
+    wired: list[str] = [key for key in ("normal", "roughness", "color") if key in maps]
+    inputs = {key: _normal(nodes, maps[key]) if key == "normal" else _texture(nodes, maps[key]) for key in wired}
+    if "normal" not in maps and "height" in maps:
+        wired.append("height")
+        inputs["normal"] = _bump(nodes, maps["height"])
+    shader = nodes.add("ShaderNodeBsdfPrincipled")
+    for key, socket in (("color", "Base Color"), ("roughness", "Roughness"), ("normal", "Normal")):
+        nodes.feed(shader.inputs[socket], inputs.get(key))
+    nodes.add("ShaderNodeOutputMaterial", shader.outputs[0])
+    nodes.arrange()
+    _spread(material.node_tree)
+    # The other maps wait beside the tree. A height on top of a normal map would count every bump twice.
+    left = min(node.location.x for node in material.node_tree.nodes) - _SPARE_NODE_HEIGHT
+    for row, key in enumerate(key for key in MAPS if key in maps and key not in wired):
+        _texture(nodes, maps[key]).node.location = left, -row * _SPARE_NODE_HEIGHT
+    return material
+
+
+def assign(obj: Any, material: Any) -> None:
+    """In the active slot. A mesh that others share keeps its own material."""
+    if not obj.material_slots:
+        obj.data.materials.append(None)
+    if obj.data.users - obj.data.use_fake_user > 1 or not obj.data.is_editable:
+        obj.material_slots[obj.active_material_index].link = "OBJECT"
+    obj.active_material = material
+
+
+def add_normal_map(obj: Any, image: Any) -> list[str]:
+    """Link the map in each of the object's materials. Returns the names of those that have no place for it."""
+    if not any(slot.material for slot in obj.material_slots):
+        assign(obj, create(obj.name, {"normal": image}))
+    crowded = []
+    for slot in obj.material_slots:
+        material = slot.material
+        if material is None or any(getattr(node, "image", None) == image for node in _nodes(material)):
+            continue
+        if not any(map(_is_free, _nodes(material))):
+            crowded.append(material.name)
+            continue
+        # The map fits this one mesh, so whoever shares the material must not get it.
+        is_shared = obj.data.users - obj.data.use_fake_user > 1 and slot.link == "DATA"
+        if is_shared or material.users - material.use_fake_user > 1 or not material.is_editable:
+            slot.link = "OBJECT" if is_shared or not obj.data.is_editable else slot.link
+            material = slot.material = material.copy()
+        shaders, before = list(filter(_is_free, _nodes(material))), set(_nodes(material))
+        normal = _normal(NodeWriter(material.node_tree), image)
+        for shader in shaders:
+            material.node_tree.links.new(normal, shader.inputs["Normal"])
+        added = [node for node in _nodes(material) if node not in before]
+        for column, node in enumerate(reversed(added), start=1):
+            node.location = shaders[0].location.x - column * _SPARE_NODE_HEIGHT, shaders[0].location.y - 400
+    return crowded
+
+
+def _nodes(material: Any) -> list[Any]:
+    return list(material.node_tree.nodes) if material.node_tree else []
+
+
+def _is_free(node: Any) -> bool:
+    return bool(node.type.startswith("BSDF") and "Normal" in node.inputs and not node.inputs["Normal"].is_linked)
+
+
+def _spread(tree: Any) -> None:
+    """Image nodes are larger than the layout allows for."""
+    for node in tree.nodes:
+        node.location *= 1.5
+
+
+def _texture(nodes: NodeWriter, image: Any) -> Any:
+    job = Job.from_json(image.noiseloom.job)
+    extension = "EXTEND" if job.area.domain in ("surface", "sphere") else "REPEAT"
+    return nodes.output("ShaderNodeTexImage", image=image, extension=extension, label=MAPS[image.noiseloom.map].label)
+
+
+def _normal(nodes: NodeWriter, image: Any) -> Any:
+    color, look = _texture(nodes, image), Job.from_json(image.noiseloom.job).look
+    if look.normal_space == "tangent" and look.green == "directx":
+        color = nodes.output("ShaderNodeVectorMath", color, (1, -1, 1), (0, 1, 0), operation="MULTIPLY_ADD")
+    return nodes.output("ShaderNodeNormalMap", None, color, space=look.normal_space.upper())
+
+
+def _bump(nodes: NodeWriter, image: Any) -> Any:
+    height, bump = _texture(nodes, image), nodes.add("ShaderNodeBump")
+    nodes.feed(bump.inputs["Height"], height)
+    nodes.feed(bump.inputs["Distance"], Job.from_json(image.noiseloom.job).look.strength)
+    return bump.outputs[0]

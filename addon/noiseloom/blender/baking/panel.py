@@ -1,0 +1,132 @@
+"""The Bake panel, in the 3D Viewport and in the Image Editor."""
+
+from typing import Any
+
+from ...imaging.maps import MAPS
+from ...imaging.settings import PACKED_KEYS
+from ..panel_parts import fields, message, section
+from ..recipe_panel import RecipePanel, in_image_editor
+from . import progress, surfaces, upkeep
+from .operators import current_images
+
+_AREA_KEYS = {
+    "PLANE": ("origin", "extent", "sampling", "fade"),
+    "SPHERE": ("radius", "origin", "fade"),
+    "VOLUME": ("origin", "extent", "sampling", "columns", "fade"),
+    "SURFACE": ("padding", "fade"),
+}
+# The maps that have settings of their own.
+_MAP_KEYS = {
+    "normal": ("normal_space", "green"),
+    "color": (),
+    "roughness": ("roughness_low", "roughness_high"),
+    "curvature": ("curvature_radius", "curvature_scale"),
+    "mask": ("threshold", "softness"),
+    "flow": ("flow", "flow_scale", "green"),
+    "packed": (),
+}
+
+
+class NOISELOOM_PT_bake(RecipePanel):
+    bl_label = "Bake"
+    bl_order = 5
+
+    def draw(self, context: Any) -> None:
+        layout, chosen, texture = self.body(), context.scene.noiseloom_bake, context.scene.noiseloom_recipe
+        layout.prop(chosen, "domain")
+        size = layout.column(align=True)
+        for key in ("width", "height", *["slices"] * (chosen.domain == "VOLUME")):
+            size.prop(chosen, key)
+        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        grid.use_property_split = False
+        for name in MAPS:
+            grid.prop_enum(chosen, "maps", name.upper())
+        look, obj = texture.noiseloom_look, context.active_object
+        strength = layout.row()
+        strength.active = not (chosen.domain == "SURFACE" and surfaces.is_displaced(obj, texture))
+        strength.prop(look, "strength")
+        fields(layout, look, ("range", *("low", "high") * (look.range == "GIVEN")))
+        _draw_actions(layout, context)
+        _draw_images(layout, context)
+        _draw_map_settings(layout, chosen, texture)
+        if body := section(layout, "bake_area", "Area"):
+            fields(body, chosen, _AREA_KEYS[chosen.domain])
+        if body := section(layout, "bake_frames", "Animation"):
+            _draw_animation(body, context, chosen)
+        if body := section(layout, "bake_files", "Files"):
+            _draw_files(body, chosen)
+
+
+def _draw_actions(layout: Any, context: Any) -> None:
+    column, obj = layout.column(align=True), context.active_object
+    row = column.row()
+    row.scale_y = 1.3
+    if progress.running:
+        share = progress.running[0].progress
+        row.progress(factor=share, text=f"{share:.0%}, Esc cancels")
+    else:
+        row.operator("noiseloom.bake", icon="RENDER_STILL")
+    column.operator("noiseloom.create_material", icon="MATERIAL")
+    if obj and obj.noiseloom.recipe and surfaces.is_displaced(obj, obj.noiseloom.recipe):
+        column.operator("noiseloom.bake_detail", icon="NORMALS_FACE")
+
+
+def _draw_images(layout: Any, context: Any) -> None:
+    images, column = current_images(context), layout.column(align=True)
+    column.use_property_split = False
+    for name in filter(images.__contains__, MAPS):
+        image, row = images[name], column.row(align=True)
+        if context.space_data and context.space_data.type == "IMAGE_EDITOR":
+            is_shown = context.space_data.image == image
+            show = row.operator("noiseloom.show_image", text=image.name, translate=False, depress=is_shown)
+            show.name = image.name
+        else:
+            row.label(text=image.name, icon="IMAGE_DATA", translate=False)
+        row.prop(image.noiseloom, "use_live", text="", icon="LINKED" if image.noiseloom.use_live else "UNLINKED")
+    for reason in {upkeep.problem(image) for image in images.values()} - {""}:
+        message(layout, context, f"Not updated: {reason}", "ERROR")
+
+
+def _draw_map_settings(layout: Any, chosen: Any, texture: Any) -> None:
+    look, wanted = texture.noiseloom_look, set(chosen.maps)
+    if "PACKED" in wanted:
+        wanted |= {getattr(look, key).partition("_")[0] for key in PACKED_KEYS}
+    for name, keys in _MAP_KEYS.items():
+        if name.upper() not in wanted or not (body := section(layout, f"bake_{name}", f"{MAPS[name].label} Map")):
+            continue
+        fields(body, look, keys)
+        if name == "color" and texture.use_color_ramp:
+            body.template_color_ramp(texture, "color_ramp", expand=True)
+        elif name == "color":
+            body.operator("noiseloom.add_ramp", icon="COLOR")
+        for key in PACKED_KEYS if name == "packed" else ():
+            column = body.column(align=True)
+            column.prop(look, key)
+            column.prop(look, f"{key}_recipe", text=" ", placeholder="This recipe")
+
+
+def _draw_animation(layout: Any, context: Any, chosen: Any) -> None:
+    layout.prop(chosen, "frame_count")
+    details = layout.column()
+    details.active = chosen.frame_count > 1
+    fields(details, chosen, ("duration", *("flipbook", "columns") * (chosen.domain != "VOLUME")))
+    if chosen.frame_count > 1 and not context.scene.noiseloom_recipe.noiseloom.loop:
+        message(layout, context, "For a seamless loop, set Loop under Tiling and Time")
+
+
+def _draw_files(layout: Any, chosen: Any) -> None:
+    layout.prop(chosen, "filepath", text="")
+    is_raw = chosen.file_format in ("RAW", "R16")
+    fields(layout, chosen, ("engine", "file_format"))
+    bits = layout.row()
+    bits.active = chosen.file_format != "EXR" or chosen.engine != "NONE"
+    bits.prop(chosen, "bits", expand=True)
+    if chosen.domain == "PLANE":
+        tiles = layout.column(align=True)
+        tiles.prop(chosen, "tiles_x")
+        tiles.prop(chosen, "tiles_y", text="Y")
+    fields(layout, chosen, (*["rows"] * is_raw, "sidecar", "overwrite"))
+    layout.operator("noiseloom.export_maps", icon="EXPORT")
+
+
+CLASSES = (NOISELOOM_PT_bake, in_image_editor(NOISELOOM_PT_bake))

@@ -1,0 +1,189 @@
+"""Keep baked images in step with their recipes, with undo, and with the file.
+
+Packing an image takes several times as long as baking it, and so waits until the file is saved or the add-on is
+disabled. Undo does not cover pixels. Each image therefore holds its job, from which they are computed again.
+"""
+
+import math
+import sys
+from dataclasses import replace
+from typing import Any, NamedTuple, cast
+
+import bpy
+
+from ...imaging.domains import Domain
+from ...imaging.job import Job
+from ...imaging.steps import Task
+from .. import live, recipes
+from . import images, jobs, surfaces
+
+SLICE_SECONDS = 0.04  # of work between two redraws
+
+
+class _Update(NamedTuple):
+    task: Task[dict[str, images.Pixels]]
+    job: Job
+    stamp: str
+
+
+# By image. They hold no Blender data, which undo would invalidate.
+_updates: dict[int, _Update] = {}
+_surfaces: dict[int, tuple[str, Domain | None]] = {}  # as at the last bake, so that a map stays put on a posed mesh
+_problems: dict[int, str] = {}
+
+
+def problem(image: Any) -> str:
+    """Why the image is not up to date, if it is not."""
+    return _problems.get(image.session_uid, "")
+
+
+def show_baked(image: Any, job: Job, pixels: images.Pixels, stamp: str) -> None:
+    image.noiseloom.bakes += 1
+    _show(image, job, pixels, stamp)
+
+
+def _show(image: Any, job: Job, pixels: images.Pixels, stamp: str) -> None:
+    images.show(image, job, pixels, stamp)
+    _surfaces[image.session_uid] = stamp, job.surface
+    _updates.pop(image.session_uid, None)
+    _problems.pop(image.session_uid, None)
+
+
+def _start(image: Any, job: Job, stamp: str, scene: Any, depsgraph: Any) -> _Update:
+    state, (known, surface) = image.noiseloom, _surfaces.get(image.session_uid, ("", None))
+    if surface and known == stamp and state.map != "packed":  # whose channels may come to need more of the mesh
+        job = replace(job, surface=surface)
+    else:
+        job = jobs.on_surface(job, [state.map], state.recipe, state.object, scene, depsgraph)
+    return _Update(images.compute(job, [state.map]), job, stamp)
+
+
+def _advance(image: Any, update: _Update, seconds: float) -> None:
+    _updates.pop(image.session_uid, None)
+    if update.task.advance(seconds):
+        _show(image, update.job, update.task.result[image.noiseloom.map], update.stamp)
+    else:
+        _updates[image.session_uid] = update
+
+
+def _refresh(image: Any, scene: Any, depsgraph: Any, seconds: float) -> None:
+    state, update = image.noiseloom, _updates.get(image.session_uid)
+    before = Job.from_json(state.job)
+    look = None if state.recipe.is_editable else before.look
+    job = jobs.current(state.recipe, before.area, state.object, scene, depsgraph, look)
+    stamp = surfaces.stamp(state.object, state.recipe)
+    if state.recipe.animation_data or recipes.moves(job.recipe):
+        live.protect_renders(scene)
+    if (job.essence(state.map), stamp) == (before.essence(state.map), state.stamp):
+        _updates.pop(image.session_uid, None)
+        _problems.pop(image.session_uid, None)
+        return
+    # An update under way goes on, so that a slider's drag shows something; the next one catches up.
+    if update is None or seconds == math.inf:
+        update = _start(image, job, stamp, scene, depsgraph)
+    _advance(image, update, seconds)
+
+
+def _note(image: Any, error: Exception) -> None:
+    """A handler has nobody to raise to: the last pixels stay, and the panel and the console say why."""
+    if str(error) != problem(image):
+        print(f"Noiseloom cannot update {image.name}: {error}", file=sys.stderr)
+    _problems[image.session_uid] = str(error)
+
+
+def _followers(scene: Any) -> list[Any]:
+    found = []
+    for image in images.baked():
+        state = image.noiseloom
+        is_here = state.object is None or (scene in state.object.users_scene and not surfaces.obstacle(state.object))
+        if state.use_live and images.has_sources(image) and is_here:
+            found.append(image)
+    return found
+
+
+def _follow(scene: Any, depsgraph: Any, seconds: float = math.inf) -> None:
+    followers = _followers(scene)
+    for uid in _updates.keys() - {image.session_uid for image in followers}:
+        del _updates[uid]
+    for image in followers:
+        try:
+            _refresh(image, scene, depsgraph, seconds / len(followers))
+        except (ValueError, OSError) as error:
+            _note(image, error)
+
+
+def _follow_edit(scene: Any, depsgraph: Any) -> None:
+    """In a window, what takes long is left to a timer."""
+    if bpy.app.background or depsgraph.mode == "RENDER":
+        _follow(scene, depsgraph)
+    elif not bpy.app.timers.is_registered(_continue):
+        _follow(scene, depsgraph, SLICE_SECONDS)
+        if _updates:
+            bpy.app.timers.register(_continue)
+
+
+def _continue() -> float | None:
+    if bpy.app.is_job_running("RENDER"):  # type: ignore[func-returns-value]
+        return 0.5  # its thread updates the images
+    was_busy, context = bool(_updates), cast(Any, bpy.context)
+    _follow(context.scene, context.evaluated_depsgraph_get(), SLICE_SECONDS)
+    for window in context.window_manager.windows if was_busy else ():
+        for area in window.screen.areas:
+            area.tag_redraw()
+    return 0.001 if was_busy or _updates else None
+
+
+def _before_saving(*_: Any) -> None:
+    if images.baked():
+        _follow(bpy.context.scene, bpy.context.evaluated_depsgraph_get())
+    _pack()
+
+
+def _pack() -> None:
+    for image in images.baked():
+        state, is_ours = image.noiseloom, image.session_uid in images.shown
+        if is_ours and (image.is_dirty or state.packed_version != images.version(image)):
+            image.pack()
+            state.packed_version = images.version(image)
+
+
+def _restore(*_: Any) -> None:
+    before = images.shown.copy()
+    _forget()
+    for image in images.baked():
+        state = image.noiseloom
+        held = before.get(image.session_uid, state.packed_version) if image.has_data else state.packed_version
+        if held == images.version(image) or not images.has_sources(image):
+            images.shown[image.session_uid] = held
+            continue
+        try:
+            with live.paused():
+                depsgraph = bpy.context.evaluated_depsgraph_get()
+            _advance(
+                image, _start(image, Job.from_json(state.job), state.stamp, bpy.context.scene, depsgraph), math.inf
+            )
+        except (ValueError, OSError) as error:
+            _note(image, error)
+
+
+def _forget(*_: Any) -> None:
+    for memory in (images.shown, _updates, _surfaces, _problems):
+        memory.clear()
+
+
+def stop() -> None:
+    if bpy.app.timers.is_registered(_continue):
+        bpy.app.timers.unregister(_continue)
+    _pack()
+    _forget()
+
+
+HANDLERS = (
+    live.handlers(_follow_edit)[0],
+    live.handlers(_follow)[1],  # a frame is never shown half done
+    ("save_pre", _before_saving),
+    ("undo_post", _restore),
+    ("redo_post", _restore),
+    ("load_pre", _forget),
+    ("load_post", _restore),
+)
