@@ -6,7 +6,7 @@ import environment
 
 environment.enter()
 
-from benchmarks import meshes, peers, timing
+from benchmarks import images, meshes, peers, timing
 
 GROUPS: dict[str, timing.Group] = {
     "grids": peers.grids,
@@ -16,6 +16,8 @@ GROUPS: dict[str, timing.Group] = {
     "numpy": peers.numpy_backend,
     "meshes": meshes.updates,
     "large-meshes": meshes.scaling,
+    "images": images.bakes,
+    "huge-file": images.huge_file,
 }
 
 
