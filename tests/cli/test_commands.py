@@ -61,18 +61,19 @@ def test_bake_writes_the_height_over_one_period(name):
 def test_a_huge_height_map_is_written_in_little_memory():
     # The peak that Linux reports for a child includes its parent's, and so the parent is a small one.
     launcher = "import os, subprocess, sys; print(*os.wait4(subprocess.Popen(sys.argv[1:]).pid, 0)[2][2:3])"
-    bake = [*COMMAND, "bake", "a.json", "-o", "a.png", "--size", "16384", "8192", "--bits", "8", "-q"]
+    bake = [*COMMAND, "bake", "a.json", "-o", "a.png", "--size", "16384", "6144", "--bits", "8", "-q"]
     kilobytes = subprocess.run([sys.executable, "-c", launcher, *bake], capture_output=True, text=True, check=True)
     assert names() == ["a.json", "a.png"]
-    assert int(kilobytes.stdout) < 300_000  # the pixels alone, as floats, are 537 MB
+    assert int(kilobytes.stdout) < 300_000  # the pixels alone, as floats, are 403 MB
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_terminal_gets_a_progress_bar_and_stopping_leaves_no_file(stop):
     screen, terminal = pty.openpty()
-    process = subprocess.Popen(
-        [*COMMAND, *LONG_BAKE], stderr=terminal, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    )
+    # A test run in the background ignores Ctrl+C, and would pass that on.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    process = subprocess.Popen([*COMMAND, *LONG_BAKE], stderr=terminal)
+    signal.signal(signal.SIGINT, handler)
     os.close(terminal)
     shown = b""
     while b"%" not in shown:

@@ -12,6 +12,7 @@ from ..files import replacing
 from .domains import Floats
 
 KINDS = {".png": "png", ".exr": "exr", ".raw": "raw", ".r16": "raw"}
+_PNG_END = b"IEND\xaeB`\x82"
 Writer = Callable[[int, NDArray[Any]], None]  # takes the first row's number and (rows, width, channels)
 
 
@@ -74,7 +75,7 @@ def _image(path: Path, form: Format, size: tuple[int, int], channels: int, is_sr
     output: Any = OpenImageIO.ImageOutput.create(form.kind)
 
     def check(succeeded: bool) -> None:
-        if not succeeded:
+        if not succeeded or output.has_error:
             raise OSError(" ".join(output.geterror().split()))
 
     check(output.open(str(path), spec))
@@ -83,3 +84,8 @@ def _image(path: Path, form: Format, size: tuple[int, int], channels: int, is_sr
     finally:
         is_closed = output.close()
     check(is_closed)
+    # OpenImageIO does not notice when the last of a PNG file finds no room.
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - len(_PNG_END), 0))
+        if form.kind == "png" and file.read() != _PNG_END:
+            raise OSError("Write error; the disk may be full")

@@ -36,12 +36,11 @@ def test_the_material_looks_the_same_in_eevee_and_cycles(use_recipe):
     use_recipe(LAYER)
     bpy.ops.mesh.primitive_plane_add(size=1)
     maps = {"COLOR", "HEIGHT", "NORMAL", "ROUGHNESS"}
-    bpy.ops.noiseloom.bake(width=64, height=64, maps=maps, strength=0.3, range="MEASURED")
+    bpy.ops.noiseloom.bake(width=48, height=48, maps=maps, strength=0.3, range="MEASURED")
     bpy.ops.noiseloom.create_material()
     shader = bpy.context.object.active_material.node_tree.nodes["Principled BSDF"]
     assert {socket.name for socket in shader.inputs if socket.is_linked} == {"Base Color", "Roughness", "Normal"}
-    look_down(0.9, 48)
-    bpy.context.scene.cycles.samples = 64
+    look_down(0.9, 128)
     cycles = render()
     bpy.context.scene.render.engine = EEVEE
     assert cycles.std() > 0.3 * cycles.mean()
