@@ -13,6 +13,7 @@ import pytest
 import noiseloom
 from noiseloom.backends import arrays
 from noiseloom.backends.llvm import kernel
+from noiseloom.backends.llvm.module import Module
 from noiseloom.backends.llvm.processors import Processor
 from noiseloom.compiler.language import define, loop, to_int
 from noiseloom.compiler.settings import Binder
@@ -70,8 +71,8 @@ def test_an_unknown_instruction_set_is_refused(monkeypatch):
 def test_other_processors_get_vector_code_that_calls_nothing(processor, vector_instruction, monkeypatch):
     listings = []
 
-    def only_compile(function, layouts, input_count, _):
-        module, _ = kernel.parsed(function, layouts, input_count, processor)
+    def only_compile(function, inputs, widths, _):
+        module = kernel.parsed(Module(function, inputs, widths, processor))
         listings.append(processor.machine().emit_assembly(module))
         raise InterruptedError
 

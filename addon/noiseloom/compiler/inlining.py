@@ -42,19 +42,16 @@ def inline(function: Function, expansions: Mapping[str, Expansion]) -> Function:
 
 
 def _is_short(count: Value, body: Function) -> bool:
-    return (
-        count.literal is not None and count.literal <= UNROLLED_STEPS and count.literal * _size(body) <= UNROLLED_SIZE
-    )
+    return count.literal is not None and count.literal <= UNROLLED_STEPS and count.literal * size(body) <= UNROLLED_SIZE
 
 
-def _size(function: Function) -> int:
+def size(function: Function) -> int:
     """Roughly the number of operations once inlined."""
-    size = 0
+    total = 0
     for value in function.schedule:
         if isinstance(value.detail, Function):
-            size += _size(value.detail) * (
-                value.args[0].detail if value.op == "loop" and _is_short(value.args[0], value.detail) else 1
-            )
+            is_unrolled = value.op == "loop" and _is_short(value.args[0], value.detail)
+            total += size(value.detail) * (value.args[0].detail if is_unrolled else 1)
         elif value.op not in ("parameter", "constant", "result", "named"):
-            size += 1
-    return size
+            total += 1
+    return total

@@ -25,6 +25,10 @@ class Binder:
     def scope(self, name: str) -> "Binder":
         return replace(self, prefix=f"{self.prefix}{name}_")
 
+    def constant_if(self, is_usual: bool) -> "Binder":
+        """For numbers whose usual values give much faster code. Leaving those values compiles once more."""
+        return replace(self, as_constants=self.as_constants or is_usual)
+
     def table(self, name: str, rows: ArrayLike, capacity: int = 1) -> Table:
         """Any number of rows up to `capacity` gives the same compiled code."""
         known = Table.of(self.prefix + name, rows, cyclic=False)

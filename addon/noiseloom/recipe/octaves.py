@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from ..compiler.ir import Table, Value, Vector, constant
-from ..compiler.language import define, floor, loop, named, outline, rounded, total, with_gradient, within
+from ..compiler.language import define, floor, loop, named, outline, rounded, to_float, total, with_gradient, within
 from ..compiler.settings import Binder, Program
 from ..noise.catalog import FAMILIES
 from ..noise.family import Lattice, Octaves
@@ -49,7 +49,7 @@ class _TableLocator:
         frequency, shift, origin, cells, (seed,) = (column[index] for column in self.columns)
         p = tuple(rounded(x * f) + s for x, f, s in zip(q, frequency, shift, strict=True))
         period = tuple(count if tiles else None for count, tiles in zip(cells, self.tiles, strict=True))
-        return named("p", p), Lattice(origin, seed, period, self.has_time)
+        return named("place", p), Lattice(origin, seed, period, self.has_time)
 
 
 @dataclass(frozen=True)
@@ -70,14 +70,18 @@ class _FastNoiseLocator:
             layer.rotation_3d,
             bind.vector("start", frame.start),
             bind.vector("frequency", placement.wanted_frequency(layer)),
-            bind.number("lacunarity", layer.lacunarity),
+            bind.constant_if(layer.lacunarity == 2).number("lacunarity", layer.lacunarity),
             bind.number("seed", layer.seed),
         )
 
     def locate(self, index: Value, q: Vector) -> tuple[Vector, Lattice]:
         scaled = tuple(rounded((x + s) * f) for x, s, f in zip(q, self.start, self.frequency, strict=True))
         first = named("first", FAMILIES[self.family].orient(scaled, self.rotation_3d))
-        p = loop(index, lambda _, p: tuple(rounded(x * self.lacunarity) for x in p), first)
+        if self.lacunarity.literal == 2:  # doubling never rounds, so one product does it
+            growth = named("growth", abs(to_float(constant(1) << index)))
+            p = named("place", tuple(x * growth for x in first))
+        else:
+            p = loop(index, lambda _, p: tuple(rounded(x * self.lacunarity) for x in p), first)
         return p, Lattice((constant(0),) * len(q), self.seed + index, (None,) * len(q), has_time=False)
 
 
@@ -165,8 +169,9 @@ class Pattern:
     @classmethod
     def of(cls, layer: Layer, frame: Frame, bind: Binder, form: str = "", fading: bool = False) -> Self:
         warps = enumerate(layer.warp_layers())
+        bind_turn = bind.constant_if(not any(layer.rotation))  # keeps a grid's columns and rows apart
         return cls(
-            turn=tuple(bind.vector(f"turn{axis}", row) for axis, row in enumerate(frame.turn)),
+            turn=tuple(bind_turn.vector(f"turn{axis}", row) for axis, row in enumerate(frame.turn)),
             drift=bind.vector("drift", frame.drift),
             has_time=layer.has_time,
             warp_strength=bind.number("warp_strength", layer.warp.strength) if layer.warp else constant(0.0),

@@ -36,7 +36,7 @@ def test_sliders_update_without_compiling_or_surveying_again(obj, monkeypatch):
     layer().frequency = 1.6
     assert_follows(obj, frequency=1.6)
     monkeypatch.setattr(inputs, "survey", None)
-    monkeypatch.setattr(kernel, "write_module", None)
+    monkeypatch.setattr(kernel, "Module", None)
     layer().frequency, layer().seed, layer().amplitude = 2.5, 11, 0.7
     obj.noiseloom.strength = 0.5
     assert_follows(obj, strength=0.5, frequency=2.5, seed=11, amplitude=0.7)

@@ -3,18 +3,14 @@
 import math
 from collections.abc import Sequence
 from functools import partial, reduce
-from typing import Any
-
-from numpy.typing import NDArray
 
 from ...compiler.inlining import Expansion
-from ...compiler.ir import Table, Value, Vector, apply
+from ...compiler.ir import Value, apply
 from ...compiler.language import clamp, equal, floor, select, to_float, to_int
-from ...compiler.ops import Type
+from .lookups import flipped, lookup
 from .processors import Processor
 
 _to_bits, _from_bits = partial(apply, "to_bits"), partial(apply, "from_bits")
-_SIGN_BIT = 1 << 31
 _MANTISSA_BITS, _EXPONENT_BIAS = 23, 127
 
 
@@ -49,38 +45,14 @@ def _sine(x: Value, quarter_turns: int) -> Value:
     taylor = [(-1) ** (k // 2) / math.factorial(k) for k in range(10)]
     sine, cosine = rest * _series(rest * rest, taylor[1::2]), _series(rest * rest, taylor[::2])
     quadrant = to_int(quarters) + quarter_turns
-    return _negated_by_bit(select(equal(quadrant & 1, 0), sine, cosine), quadrant, bit=1)
-
-
-def _negated_by_bit(x: Value, flags: Value, bit: int) -> Value:
-    return _from_bits(_to_bits(x) ^ ((flags << (31 - bit)) & _SIGN_BIT))
-
-
-def _column(name: str, column: NDArray[Any], index: Value, lanes: int) -> Value:
-    """Halve a cyclic column until it fits a register. Gradient tables often repeat with the other sign."""
-    half = len(column) // 2
-    if len(column) > lanes:
-        lower, upper, bit = column[:half], column[half:], half.bit_length() - 1
-        if (upper == lower).all():
-            return _column(name, lower, index, lanes)
-        if (upper == -lower).all():
-            return _negated_by_bit(_column(name, lower, index, lanes), index, bit)
-        if len(column) <= 4 * lanes:
-            return select((index << (31 - bit)) < 0, *(_column(name, part, index, lanes) for part in (upper, lower)))
-    return Table.of(name, column)[index][0]
+    return flipped(select(equal(quadrant & 1, 0), sine, cosine), quadrant << 30)
 
 
 def expansions(processor: Processor) -> dict[str, Expansion]:
-    def lookup(value: Value, args: Sequence[Value]) -> Vector:
-        table: Table = value.detail
-        if not (processor.permute and table.cyclic and table.type is Type.FLOAT):
-            return table[args[0]]
-        return tuple(_column(table.name, column, args[0], processor.lanes) for column in table.rows().T)
-
     return {
         "exp": lambda _, args: _exp(args[0]),
         "log": lambda _, args: _log(args[0]),
         "sin": lambda _, args: _sine(args[0], quarter_turns=0),
         "cos": lambda _, args: _sine(args[0], quarter_turns=1),
-        "lookup": lookup,
+        "lookup": partial(lookup, processor),
     }

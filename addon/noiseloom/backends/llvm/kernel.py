@@ -1,44 +1,90 @@
 """Compile functions to machine code, and run it on several threads."""
 
 import ctypes
+import struct
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from llvmlite import binding as llvm
 from numpy.typing import NDArray
 
-from ...compiler.ir import Function, Settings, Table
+from ...compiler.ir import Function, Settings
 from . import processors
-from .module import Layout, write_module
+from .hoisting import Varies
+from .module import Layout, Module
 
 SAMPLES_PER_THREAD = 32768  # fewer do not repay starting one
 TASKS_PER_THREAD = 8  # evens out cores of unequal speed
-_SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_void_p, *[ctypes.c_int64] * 4)
+FEWEST_ROWS = 32  # in a task that hoists, since its first row gains nothing
+STRIP_BYTES = 64 * 1024  # of a strip's cache, which should stay well within L2
+FEWEST_COLUMNS = 64  # in a strip, which shares the work of a row
+_LINE = 64  # bytes
+_SIGNATURE = ctypes.CFUNCTYPE(None, *[ctypes.c_char_p] * 2, *[ctypes.c_void_p] * 2, *[ctypes.c_int64] * 4)
+
+Span = tuple[int, int]
 
 
-def parsed(
-    function: Function, layouts: Sequence[Layout], input_count: int, processor: processors.Processor
-) -> tuple[llvm.ModuleRef, list[Table]]:
-    """The module, and the order in which it takes the settings."""
-    text, flat = write_module(function, layouts, input_count, processor)
+def parsed(module: Module) -> llvm.ModuleRef:
     # A context of its own frees the module's constants along with the kernel.
-    module = llvm.parse_assembly(text, context=llvm.create_context())
-    module.triple = processor.triple
-    module.verify()
-    return module, [table for table in flat.tables if table.data is None]
+    reference = llvm.parse_assembly(module.text(), context=llvm.create_context())
+    reference.triple = module.processor.triple
+    reference.verify()
+    return reference
 
 
 class Kernel:
     def __init__(
-        self, function: Function, layouts: tuple[Layout, ...], input_count: int, processor: processors.Processor
+        self, function: Function, inputs: tuple[Layout, ...], widths: tuple[int, ...], processor: processors.Processor
     ) -> None:
-        module, self.setting_tables = parsed(function, layouts, input_count, processor)
-        self.engine = llvm.create_mcjit_compiler(module, processor.machine())
+        module = Module(function, inputs, widths, processor)
+        self.lanes, self.plans = module.lanes, list(module.plans.values())
+        self.setting_tables = [table for table in module.function.tables if table.data is None]
+        self.engine = llvm.create_mcjit_compiler(parsed(module), processor.machine())
         self.engine.finalize_object()
         self.entry = _SIGNATURE(self.engine.get_function_address("kernel"))
+
+    def run(self, settings: Settings, arrays: Sequence[NDArray[Any]], threads: int) -> None:
+        rows, columns, _ = arrays[-1].shape
+        packed = b"".join([settings[table] for table in self.setting_tables])
+        words = [word for a in arrays for word in (a.ctypes.data, a.strides[0] if a.shape[0] > 1 else 0)]
+        addresses = struct.pack(f"{len(words)}Q", *words)
+        row_bytes = sum(4 * (1 + len(plan.scalars)) * plan.steps(settings) for plan in self.plans)
+        column_bytes = sum(4 * len(plan.vectors) * plan.steps(settings) for plan in self.plans)
+        strip = max(STRIP_BYTES // column_bytes, FEWEST_COLUMNS) if column_bytes else columns
+        workers = max(min(threads, rows * columns // SAMPLES_PER_THREAD), 1)
+        tasks = iter(self._tasks(rows, columns, 1 if workers == 1 else workers * TASKS_PER_THREAD))
+
+        def work() -> None:
+            cache_bytes = column_bytes * (strip + 2 * self.lanes)
+            cache = np.empty(_LINE + cache_bytes + row_bytes, np.uint8)
+            vectors = (cache.ctypes.data + _LINE) // _LINE * _LINE
+            for band, (left, right) in tasks:  # ctypes releases the interpreter's lock
+                for span in _split(left, right, -((left - right) // strip), self.lanes):
+                    self.entry(packed, addresses, vectors + cache_bytes, vectors, *band, *span)
+
+        if workers == 1:
+            work()
+            return
+        with ThreadPoolExecutor(workers - 1) as pool:
+            helpers = [pool.submit(work) for _ in range(workers - 1)]
+            work()
+        for helper in helpers:
+            helper.result()
+
+    def _tasks(self, rows: int, columns: int, count: int) -> list[tuple[Span, Span]]:
+        bands = _split(0, rows, count, FEWEST_ROWS if self.plans else 1)
+        return [(band, span) for band in bands for span in _split(0, columns, count // len(bands), self.lanes)]
+
+
+def _split(start: int, stop: int, count: int, unit: int) -> list[Span]:
+    """Up to `count` spans of whole units, the last of which also takes the remainder."""
+    units = (stop - start) // unit
+    count = max(min(count, units), 1)
+    return list(pairwise([*(start + units * k // count * unit for k in range(count)), stop]))
 
 
 compiled = lru_cache(maxsize=64)(Kernel)
@@ -51,32 +97,22 @@ def run(
     outputs: Sequence[NDArray[Any]],
     threads: int,
 ) -> None:
-    processor = processors.current()
     rows, columns, _ = outputs[0].shape
-    if columns < processor.lanes:
-        # The same code as for wide arrays, so that a sample does not depend on how many came with it.
-        picks = np.arange(processor.lanes) % columns
-        widened = [array.take(picks, axis=1) if array.shape[1] == columns else array for array in (*inputs, *outputs)]
-        run(function, settings, widened[: len(inputs)], widened[len(inputs) :], threads)
-        for output, wide in zip(outputs, widened[len(inputs) :], strict=True):
-            output[...] = wide[:, :columns]
+    layouts = tuple([_layout(array, rows, columns) for array in inputs])
+    kernel = compiled(function, layouts, tuple([array.shape[2] for array in outputs]), processors.current())
+    if columns >= kernel.lanes:
+        kernel.run(settings, [*inputs, *outputs], threads)
         return
-    arrays = [*inputs, *outputs]
-    kernel = compiled(function, tuple(Layout(a.shape[2], a.shape[1] > 1) for a in arrays), len(inputs), processor)
-    packed = b"".join([settings[table] for table in kernel.setting_tables])
-    words = [word for a in arrays for word in (a.ctypes.data, a.strides[0] if a.shape[0] > 1 else 0)]
-    addresses = (ctypes.c_uint64 * len(words))(*words)
-    workers = min(threads, rows * columns // SAMPLES_PER_THREAD)
-    if workers <= 1:
-        kernel.entry(packed, addresses, 0, rows, 0, columns)
-        return
-    with ThreadPoolExecutor(workers) as pool:  # ctypes releases the interpreter's lock
-        for window in _windows(rows, columns, workers * TASKS_PER_THREAD):
-            pool.submit(kernel.entry, packed, addresses, *window)
+    picks = np.arange(kernel.lanes) % columns
+    widened = [array.take(picks, axis=1) if array.shape[1] == columns else array for array in (*inputs, *outputs)]
+    kernel.run(settings, widened, threads)
+    for output, wide in zip(outputs, widened[len(inputs) :], strict=True):
+        output[...] = wide[:, :columns]
 
 
-def _windows(rows: int, columns: int, count: int) -> list[tuple[int, int, int, int]]:
-    if rows >= count:
-        return [(rows * k // count, rows * (k + 1) // count, 0, columns) for k in range(count)]
-    count = min(count, columns // 64)  # every window is at least a vector wide
-    return [(0, rows, columns * k // count, columns * (k + 1) // count) for k in range(count)]
+def _layout(array: NDArray[Any], rows: int, columns: int) -> Layout:
+    if array.shape[1] == columns:
+        return (Varies.BY_SAMPLE if len(array) == rows else Varies.BY_COLUMN,) * len(array.T)
+    # A plane's z and its time arrive with each row, but seldom differ.
+    bits = array[:, 0].view(np.int32)
+    return tuple([Varies.BY_ROW if differs else Varies.NEVER for differs in (bits != bits[0]).any(axis=0).tolist()])

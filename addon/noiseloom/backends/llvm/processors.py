@@ -2,12 +2,20 @@
 
 import os
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from llvmlite import binding as llvm
 
 # Values of the environment variable NOISELOOM_CPU, which holds an x86 host to fewer features.
 X86_LEVELS = {"sse4.2": ("x86-64-v2", "+sse4.2"), "avx2": ("x86-64-v3", "+avx2,+fma")}
+# For each instruction set: the floats in a register, and the intrinsics that look each lane up in a register, by
+# the number of entries that they reach. Those with four lanes take the index of each byte.
+_VECTORS = {
+    "+avx512f": (16, {16: "llvm.x86.avx512.permvar.sf.512"}),
+    "+avx2": (8, {4: "llvm.x86.avx.vpermilvar.ps.256", 8: "llvm.x86.avx2.permps"}),
+    "+sse4.2": (4, {4: "llvm.x86.ssse3.pshuf.b.128"}),
+    "+neon": (4, {4: "llvm.aarch64.neon.tbl1.v16i8"}),
+}
 
 
 @dataclass(frozen=True)
@@ -16,15 +24,18 @@ class Processor:
     name: str
     features: str
 
-    @property
-    def lanes(self) -> int:
-        features = self.features.split(",")
-        return 16 if "+avx512f" in features else 8 if "+avx2" in features else 4
+    @cached_property
+    def _vectors(self) -> tuple[int, dict[int, str]]:
+        features = ["+neon"] if self.triple.startswith(("aarch64", "arm64")) else self.features.split(",")
+        return next((vectors for feature, vectors in _VECTORS.items() if feature in features), (4, {}))
 
     @property
-    def permute(self) -> str | None:
-        """The instruction that looks each lane up in one register, if there is one."""
-        return {16: "llvm.x86.avx512.permvar.sf.512", 8: "llvm.x86.avx2.permps"}.get(self.lanes)
+    def lanes(self) -> int:
+        return self._vectors[0]
+
+    @property
+    def shuffles(self) -> dict[int, str]:
+        return self._vectors[1]
 
     def machine(self) -> llvm.TargetMachine:
         _initialize()

@@ -1,0 +1,29 @@
+"""Decide which products fuse with the sum after them.
+
+LLVM would decide by where the two end up. Settling it first gives a sample the same bits however it is hoisted.
+"""
+
+from collections import Counter
+from dataclasses import replace
+
+from ...compiler.ir import Function, Value, node
+from ...compiler.ops import Type
+
+# (the sum, the product's position in it) -> an operation on the two factors and the other term
+_FUSED = {("add", 1): "mul_add", ("add", 0): "mul_add", ("sub", 1): "sub_mul", ("sub", 0): "mul_sub"}
+
+
+def fuse(function: Function) -> Function:
+    """A product fuses if nothing else reads it and it is not marked as `rounded`."""
+    uses = Counter([*function.results, *(arg for value in function.schedule for arg in value.args)])
+    new: dict[Value, Value] = {}
+    for value in function.schedule:
+        op, args = value.op, [new[arg] for arg in value.args]
+        for side in (1, 0) if op in ("add", "sub") and value.type is Type.FLOAT else ():
+            if value.args[side].op == "mul" and uses[value.args[side]] == 1:
+                op, args = _FUSED[op, side], [*new.pop(value.args[side]).args, args[1 - side]]
+                break
+        detail = fuse(value.detail) if isinstance(value.detail, Function) else value.detail
+        new[value] = args[0] if op == "rounded" else node(op, value.type, args, detail)
+    results = tuple(new[result] for result in function.results)
+    return replace(function, results=results, schedule=tuple(dict.fromkeys(new.values())))

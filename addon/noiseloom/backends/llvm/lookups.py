@@ -1,0 +1,65 @@
+"""Break constant tables into pieces that one shuffle can read, since gathering from memory is slow."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...compiler.ir import Table, Value, Vector, apply, constant
+from ...compiler.language import select
+from .processors import Processor
+
+_MOST_PIECES = 4  # beyond that many shuffles a gather is as fast
+
+
+def flipped(x: Value, signs: Value) -> Value:
+    """-x where `signs` is negative."""
+    return x if signs.literal == 0 else apply("from_bits", apply("to_bits", x) ^ (signs & 1 << 31))
+
+
+def lookup(processor: Processor, value: Value, args: Sequence[Value]) -> Vector:
+    table: Table = value.detail
+    if not (table.cyclic and processor.shuffles):
+        return table[args[0]]
+    return tuple(_column(column, args[0], sorted(processor.shuffles)) for column in table.rows().T)
+
+
+def _column(entries: NDArray[Any], index: Value, sizes: Sequence[int]) -> Value:
+    """`sizes` are the lengths that a shuffle can read, the cheapest first."""
+    signs = constant(0)
+    # The second half of a table of directions often repeats the first, with or without its sign.
+    while len(entries) > sizes[0]:
+        lower, upper = np.split(entries, 2)
+        if not (upper == lower).all():
+            if len(entries) <= sizes[-1] or entries.dtype.kind != "f" or not (upper == -lower).all():
+                break
+            signs ^= _top_bit(index, len(entries))
+        entries = lower
+    return flipped(_irregular(entries, index, sizes), signs)
+
+
+def _irregular(entries: NDArray[Any], index: Value, sizes: Sequence[int]) -> Value:
+    pieces = len(entries) // sizes[-1]
+    if pieces > 2 and entries.dtype.kind == "f" and len(np.unique(abs(entries))) <= 8:
+        return _through_codes(entries, index, sizes)
+    if 1 < pieces <= _MOST_PIECES:
+        lower, upper = (_column(half, index, sizes) for half in np.split(entries, 2))
+        return select(_top_bit(index, len(entries)) < 0, upper, lower)
+    return Table.of("column", entries)[index][0]
+
+
+def _through_codes(entries: NDArray[Any], index: Value, sizes: Sequence[int]) -> Value:
+    """With few different sizes, an entry is a code of two or four bits, and a word holds many."""
+    magnitudes, codes = np.unique(abs(entries), return_inverse=True)
+    bits = 2 if len(magnitudes) <= 2 else 4
+    magnitudes = np.resize(magnitudes, 1 << bits - 1)
+    codes = np.resize(codes + (entries < 0) * len(magnitudes), max(len(entries), 32 // bits))
+    words = (codes.reshape(-1, 32 // bits) << np.arange(0, 32, bits)).sum(axis=1)
+    word = _column(words, index >> (32 // bits - 1).bit_length(), sizes)
+    return _column(np.concatenate([magnitudes, -magnitudes]), word >> (index * bits & 31), sizes)
+
+
+def _top_bit(index: Value, length: int) -> Value:
+    """Negative where the index lies in the second half of a cyclic table."""
+    return index << 33 - length.bit_length()
