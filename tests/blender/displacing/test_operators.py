@@ -186,3 +186,16 @@ def test_absurd_sizes_are_refused():
     bpy.ops.noiseloom.displace()
     with pytest.raises(RuntimeError, match="1 to 2000 frames"):
         bpy.ops.noiseloom.bake_animation(frame_end=10**6)
+
+
+def test_subdivide_gives_a_plane_detail_and_keeps_it_square(use_recipe):
+    use_recipe(GENTLE)
+    obj = add("plane")
+    bpy.ops.noiseloom.displace()
+    for side in (129, 257):
+        bpy.ops.noiseloom.subdivide()
+        points = shown(obj)[0]
+        assert len(points) == side * side
+        assert np.abs(points[:, :2].sum(axis=1)).max() == pytest.approx(2)
+        assert len(np.unique(points[:, 2])) > side * side / 2
+    assert len(obj.modifiers) == 2

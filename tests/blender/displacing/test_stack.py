@@ -75,6 +75,7 @@ def test_changing_the_levels_or_the_cage_updates_it(use_recipe):
         points = shown(obj)[0]
         assert len(points) == count
         assert points[:, 2:] == pytest.approx(value(recipe, points * [1, 1, 0]), abs=1e-5)
+    bpy.context.scene.frame_set(2)
     assert (len(bpy.data.objects), len(bpy.data.meshes)) == (1, 1)
 
 

@@ -4,6 +4,7 @@ That is when modifiers before ours, such as a Subdivision, build another mesh, w
 and when an animation is baked. A render may get a finer mesh than the viewport, and then has its own carrier.
 """
 
+import threading
 import zlib
 from typing import Any
 
@@ -22,6 +23,7 @@ _RENDER_SETTINGS = {
     "OCEAN": ("viewport_resolution", "resolution"),
 }
 _COSMETIC = {"rna_type", "name", "is_active", "show_expanded", "execution_time", "persistent_uid", "face_count"}
+_dropped: set[int] = set()
 
 
 def is_needed(obj: Any, builders: list[Any]) -> bool:
@@ -112,11 +114,16 @@ def rebuild(obj: Any, builders: list[Any], frame: int, source: str) -> None:
 
 
 def replace(modifier: Any, carriers: dict[str, Any]) -> None:
-    old = of(modifier)
+    _dropped.update(carrier.session_uid for carrier in of(modifier))
     stack.set_inputs(modifier, {name: carriers.get(name) for name in INPUTS.values()})
-    unused = [carrier for carrier in old if carrier.users == 0 and carrier.is_editable]
-    if unused:
-        bpy.data.batch_remove([*unused, *(carrier.data for carrier in unused)])
+
+
+def sweep(*_: Any) -> None:
+    """Delete the carriers that were replaced. Never after an evaluation: other handlers still read its datablocks."""
+    if _dropped and threading.current_thread() is threading.main_thread():
+        unused = [obj for obj in bpy.data.objects if obj.session_uid in _dropped and not obj.users and obj.is_editable]
+        _dropped.clear()
+        bpy.data.batch_remove([*unused, *(obj.data for obj in unused if obj.data.users == 1)])
 
 
 def leave_scenes(modifier: Any) -> None:
@@ -124,3 +131,6 @@ def leave_scenes(modifier: Any) -> None:
         if carrier.users > 1:
             for collection in carrier.users_collection:
                 collection.objects.unlink(carrier)
+
+
+HANDLERS = tuple((event, sweep) for event in ("depsgraph_update_pre", "frame_change_pre", "save_pre"))

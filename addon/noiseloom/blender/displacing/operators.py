@@ -12,6 +12,7 @@ from ..base_operator import Operator
 from . import animation, applying, carriers, inputs, node_groups, refresh, results, settings, stack
 
 _OPTIONS = settings.options(update=None)
+_MOST_FACES = 8_000_000
 
 
 @contextmanager
@@ -37,6 +38,7 @@ def attach(obj: Any, texture: Any, **options: Any) -> None:
 def detach(obj: Any) -> None:
     modifier = stack.find(obj)
     carriers.replace(modifier, {})
+    carriers.sweep()
     stack.keep_follower(obj, is_wanted=False)
     obj.modifiers.remove(modifier)
     obj.property_unset("noiseloom")
@@ -174,6 +176,20 @@ class NOISELOOM_OT_free_animation(DisplacedOperator):
             animation.free(stack.find(obj))
 
 
+class NOISELOOM_OT_subdivide(DisplacedOperator):
+    """Give the displacement more vertices, with a Subdivision modifier before it"""
+
+    bl_idname = "noiseloom.subdivide"
+    bl_label = "Subdivide"
+
+    def run(self, context: Any) -> None:
+        for obj in self.objects(context):
+            if (corners := len(refresh.holders(obj)[-1].loops)) > _MOST_FACES:
+                raise ValueError(f"{obj.name} would get {corners:,} faces; past {_MOST_FACES:,}, subdivide by hand")
+        for obj in self.objects(context):
+            stack.subdivide(obj, len(refresh.holders(obj)[0].loops))
+
+
 class NOISELOOM_OT_edit_object_recipe(Operator):
     """Make this object's recipe the active one"""
 
@@ -195,5 +211,6 @@ CLASSES = (
     NOISELOOM_OT_apply_displacement,
     NOISELOOM_OT_bake_animation,
     NOISELOOM_OT_free_animation,
+    NOISELOOM_OT_subdivide,
     NOISELOOM_OT_edit_object_recipe,
 )

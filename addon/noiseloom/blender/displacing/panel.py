@@ -64,10 +64,16 @@ def _draw_status(layout: Any, context: Any, obj: Any) -> None:
         carried, total = octaves_carried(recipes.read(obj.noiseloom.recipe), state["spacing"])
     except (RecipeError, KeyError, AttributeError):  # not evaluated yet
         return
-    advice = "; subdivide for more" if carried < total - 0.5 and obj.noiseloom.detail == "MESH" else ""
-    message(layout, context, f"Carries {carried:.2g} of {total:.2g} octaves{advice}", "MOD_SUBSURF")
+    # Always the same rows, or the sliders below would jump in the middle of a drag.
+    column = layout.column(align=True)
+    column.label(text=f"Carries {round(carried, 1):g} of {round(total, 1):g} octaves", icon="INFO")
+    folds = column.row()
+    folds.alert = folds.active = bool(state["folded"])
     if state["folded"]:
-        message(layout, context, f"Folds over at {state['folded']:,} vertices; lower the strength", "ERROR")
+        folds.label(text=f"{state['folded']:,} vertices fold over", icon="ERROR")
+    else:
+        folds.label(text="Nothing folds over", icon="BLANK1")
+    layout.operator("noiseloom.subdivide", icon="MOD_SUBSURF")
 
 
 CLASSES = (NOISELOOM_PT_displace,)

@@ -1,5 +1,6 @@
 """Our modifiers, and what stands around them in an object's stack."""
 
+import math
 from typing import Any, NamedTuple
 
 from . import node_groups
@@ -10,6 +11,7 @@ DEFORMERS = {
     *("SIMPLE_DEFORM", "SMOOTH", "CORRECTIVE_SMOOTH", "LAPLACIANSMOOTH", "SURFACE_DEFORM", "WARP", "WAVE"),
     *("CLOTH", "SOFT_BODY", "MESH_CACHE"),
 }
+_FEWEST_FACES = 10_000
 _BYSTANDERS = {"COLLISION", "PARTICLE_SYSTEM", "SURFACE", "FLUID", "DYNAMIC_PAINT"}
 
 
@@ -61,6 +63,21 @@ def keep_follower(obj: Any, is_wanted: bool) -> Any:
     if (now := obj.modifiers.find(follower.name)) != place:
         obj.modifiers.move(now, place)
     return follower
+
+
+def subdivide(obj: Any, corners: int) -> None:
+    """One more level, or as many as a coarse mesh needs to show any noise."""
+    builders = neighbours(obj).builders
+    if builders and builders[-1].type == "SUBSURF":
+        modifier = builders[-1]
+    else:
+        modifier = obj.modifiers.new("Subdivision", "SUBSURF")
+        modifier.levels, modifier.render_levels = 0, 0
+        modifier.boundary_smooth = "PRESERVE_CORNERS"  # a plane stays square
+        modifier.use_limit_surface = False  # much quicker, and the noise hides the difference
+        obj.modifiers.move(obj.modifiers.find(modifier.name), obj.modifiers.find(find(obj).name))
+    modifier.levels += max(1, math.ceil(math.log(_FEWEST_FACES / max(corners, 1), 4)) + 1)
+    modifier.render_levels = max(modifier.render_levels, modifier.levels)
 
 
 def _slot(modifier: Any, name: str) -> str:
