@@ -8,7 +8,6 @@ import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
-from .. import presets
 from ..parameters import Items
 from ..recipe.layer import Layer
 from ..recipe.model import Recipe
@@ -39,28 +38,24 @@ class EditOperator(RecipeOperator):
         return "The recipe is linked from another file; make it local first" if is_linked else super().obstacle(context)
 
 
-class NOISELOOM_OT_new_recipe(Operator):
-    """Start a new recipe from a preset"""
-
-    bl_idname = "noiseloom.new_recipe"
-    bl_label = "New Recipe"
-
-    preset: StringProperty(name="Preset", description="The preset to start from", default=presets.DEFAULT)
-
-    def run(self, context: Any) -> None:
-        recipe = presets.load(self.preset)
-        recipes.activate(context.scene, recipe, recipe.name or self.preset.title())
+def hand_over(context: Any, previous: Any, texture: Any) -> None:
+    """The selected objects that one recipe displaces take another."""
+    for obj in context.selected_objects:
+        if previous and obj.is_property_set("noiseloom") and obj.noiseloom.recipe == previous and obj.is_editable:
+            obj.noiseloom.recipe = texture
 
 
 class NOISELOOM_OT_copy_recipe(RecipeOperator):
-    """Continue on a copy of this recipe, leaving whatever uses the original as it is"""
+    """Continue on a copy of this recipe; selected objects that used it take the copy"""
 
     bl_idname = "noiseloom.copy_recipe"
     bl_label = "Duplicate Recipe"
 
     def run(self, context: Any) -> None:
-        context.scene.noiseloom_recipe = context.scene.noiseloom_recipe.copy()
-        context.scene.noiseloom_recipe.use_fake_user = True
+        previous = context.scene.noiseloom_recipe
+        copy = context.scene.noiseloom_recipe = previous.copy()
+        copy.use_fake_user = True
+        hand_over(context, previous, copy)
 
 
 class NOISELOOM_OT_import_recipe(Operator, ImportHelper):  # type: ignore[misc]
@@ -190,7 +185,6 @@ def _next_layer(layers: Any) -> Layer:
 
 
 CLASSES = (
-    NOISELOOM_OT_new_recipe,
     NOISELOOM_OT_copy_recipe,
     NOISELOOM_OT_import_recipe,
     NOISELOOM_OT_export_recipe,

@@ -4,24 +4,12 @@ from typing import Any
 
 import bpy
 
-from .. import presets
 from ..backends.arrays import fastest_backend
 from ..parameters import RecipeError
 from . import recipes
 from .layer_panel import draw_layer, draw_steps, list_button
 from .panel_parts import SidebarPanel, fields, message
 from .recipe_operators import active_layer
-
-
-class NOISELOOM_MT_presets(bpy.types.Menu):
-    """Start a new recipe from a preset"""
-
-    bl_label = "Presets"
-
-    def draw(self, _context: Any) -> None:
-        layout: Any = self.layout
-        for name in presets.names():
-            layout.operator("noiseloom.new_recipe", text=name.replace("_", " ").title()).preset = name
 
 
 class NOISELOOM_UL_layers(bpy.types.UIList):
@@ -45,7 +33,7 @@ class NOISELOOM_PT_recipe(SidebarPanel):
             context.scene, "noiseloom_recipe", new="noiseloom.copy_recipe" if texture else "noiseloom.new_recipe"
         )
         row = layout.row(align=True)
-        row.menu("NOISELOOM_MT_presets", icon="PRESET")
+        row.popover("NOISELOOM_PT_presets", icon="PRESET")
         row.operator("noiseloom.new_seed", text="", icon="FILE_REFRESH")
         row.operator("noiseloom.import_recipe", text="", icon="IMPORT")
         row.operator("noiseloom.export_recipe", text="", icon="EXPORT")
@@ -115,4 +103,4 @@ def in_image_editor(panel: Any) -> Any:
 
 
 _PANELS = (NOISELOOM_PT_recipe, NOISELOOM_PT_layers, NOISELOOM_PT_stack_shape, NOISELOOM_PT_repeat)
-CLASSES = (NOISELOOM_MT_presets, NOISELOOM_UL_layers, *_PANELS, *map(in_image_editor, _PANELS))
+CLASSES = (NOISELOOM_UL_layers, *_PANELS, *map(in_image_editor, _PANELS))

@@ -13,13 +13,27 @@ from contextlib import ExitStack
 
 import bpy
 
-from . import baking, displacing, layer_panel, recipe_operators, recipe_panel, recipes, shading
+from . import (
+    baking,
+    displacing,
+    icons,
+    layer_panel,
+    preset_gallery,
+    recipe_operators,
+    recipe_panel,
+    recipes,
+    shading,
+    thumbnail_panel,
+)
 
 MODULES = (
     recipes,
     recipe_operators,
     layer_panel,
+    icons,
+    preset_gallery,
     recipe_panel,
+    thumbnail_panel,
     *displacing.MODULES,
     *baking.MODULES,
     *shading.MODULES,
