@@ -1,0 +1,80 @@
+"""The built zips, installed into a clean profile of the bpy module and, if one is given, of a Blender executable."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import noiseloom
+
+BLENDER = os.environ.get("NOISELOOM_BLENDER")
+RECIPE = noiseloom.Recipe.from_dict({"name": "Job", "layers": [{"seed": 7, "frequency": 2, "octaves": 4}]})
+
+
+def module_command(folder):
+    """This Python without its own llvmlite, which would stand in for the zip's."""
+    packages = folder / "packages"
+    packages.mkdir()
+    for entry in Path(sysconfig.get_path("purelib")).iterdir():
+        if not entry.name.startswith("llvmlite"):
+            (packages / entry.name).symlink_to(entry)
+    return ["env", f"PYTHONPATH={packages}", sys.executable, "-S"]
+
+
+def run(command, script, archive, folder):
+    result = subprocess.run(
+        [*command, shutil.copy(Path(__file__).with_name(script), folder), "--", archive, folder],
+        env=os.environ | {"BLENDER_USER_RESOURCES": str(folder / "profile")},
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        timeout=600,
+        check=False,
+    )
+    output = result.stdout + result.stderr
+    assert "Traceback" not in output, output
+    assert result.returncode == 0, output
+    return output
+
+
+@pytest.mark.parametrize("host", ["module", *["executable"] * bool(BLENDER)])
+@pytest.mark.parametrize("kind", ["full", "portable"])
+def test_the_main_job(built_zips, tmp_path, kind, host):
+    RECIPE.save(tmp_path / "recipe.json")
+    (tmp_path / "profile").mkdir()
+    command = module_command(tmp_path) if host == "module" else [BLENDER, "--background", "--python"]
+    run(command, "main_job.py", built_zips[kind], tmp_path)
+
+    report, results = json.loads((tmp_path / "report.json").read_text()), np.load(tmp_path / "results.npz")
+    assert not report["loaded_early"]
+    assert not report["handlers_left"]
+    if kind == "full":
+        assert report["backend"] == "native"
+        assert Path(report["llvmlite"]).is_relative_to(tmp_path / "profile")
+    else:
+        assert (report["backend"], report["threads"]) == ("numpy", 0)
+    values, gradients = noiseloom.sample_gradient(RECIPE, results["points"][:, :2])
+    assert np.abs(results["points"][:, 2] - 0.25 * values).max() < 1e-5
+    normals = results["normals"]
+    assert np.abs(normals[:, :2] / normals[:, 2:] + 0.25 * gradients).max() < 1e-3
+    assert np.abs(results["height"] - noiseloom.sample_grid(RECIPE, (320, 256))).max() < 1e-5
+    assert (tmp_path / "noise.glsl").read_text() == noiseloom.shader(RECIPE, "glsl")
+    assert (tmp_path / "noise.osl").read_text() == noiseloom.shader(RECIPE, "osl")
+    assert noiseloom.Recipe.load(tmp_path / "exported.json") == RECIPE
+
+
+if BLENDER:
+
+    def test_in_a_window(built_zips, tmp_path):
+        command = ["xvfb-run", "-a", "-s", "-screen 0 1600x1000x24 -ac", BLENDER, "--python"]
+        output = run(command, "window_tour.py", built_zips["full"], tmp_path)
+        assert "The tour is complete" in output
+        assert "not found" not in output  # how Blender reports a mistyped property or operator
+        assert len({Image.open(tmp_path / f"{frame}.png").tobytes() for frame in range(1, 5)}) == 4

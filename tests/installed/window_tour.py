@@ -1,0 +1,122 @@
+"""Run inside a Blender window: draw every control of the installed zip, and render an animation on its thread.
+
+Arguments, after `--`: the zip, and a folder for the results. Whatever goes wrong shows as a traceback.
+"""
+
+import importlib
+import sys
+import traceback
+from pathlib import Path
+
+import bpy
+
+archive, folder = sys.argv[-2], Path(sys.argv[-1])
+bpy.context.preferences.view.show_splash = False
+bpy.context.preferences.view.render_display_type = "NONE"
+bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
+drawn = set()
+
+
+def module(name):
+    return importlib.import_module(f"bl_ext.user_default.noiseloom.{name}")
+
+
+class Opened:
+    """A layout whose subpanels start open."""
+
+    def __init__(self, layout):
+        self.__dict__["layout"] = layout
+
+    def __getattr__(self, name):
+        return getattr(self.layout, name)
+
+    def __setattr__(self, name, value):
+        setattr(self.layout, name, value)
+
+    def panel(self, name, default_closed=False):
+        header, body = self.layout.panel(name)
+        return header, Opened(body)
+
+
+def open_everything():
+    base = module("blender.panel_parts").SidebarPanel
+    body = base.body
+    base.body = lambda panel: (drawn.add(type(panel).__name__), Opened(body(panel)))[1]
+    panels = [
+        cls
+        for m in module("blender.registration").MODULES
+        for cls in getattr(m, "CLASSES", ())
+        if issubclass(cls, base)
+    ]
+    for cls in panels:
+        bpy.utils.unregister_class(cls)
+    for cls in panels:
+        cls.bl_options = set()
+        bpy.utils.register_class(cls)
+    return {cls.__name__ for cls in panels}
+
+
+def tour():
+    panels, window = open_everything(), bpy.context.window_manager.windows[0]
+    view, editor = (next(a for a in window.screen.areas if a.type == kind) for kind in ("VIEW_3D", "PROPERTIES"))
+    editor.type = "IMAGE_EDITOR"
+    for area in view, editor:
+        area.spaces.active.show_region_ui = True
+    yield
+    for area in view, editor:
+        next(region for region in area.regions if region.type == "UI").active_panel_category = "Noiseloom"
+    yield
+    scene, ops = bpy.context.scene, bpy.ops.noiseloom
+    with bpy.context.temp_override(window=window, area=view):
+        bpy.ops.object.delete()
+        ops.add_terrain(resolution=48)
+        ops.bake(width=64, height=64)
+    for preset in module("presets").names():
+        with bpy.context.temp_override(window=window, area=view):
+            ops.new_recipe(preset=preset)
+        yield
+    with bpy.context.temp_override(window=window, area=view):
+        ops.new_recipe()
+    layer = scene.noiseloom_recipe.noiseloom.layers[0]
+    for owner, key in (
+        (scene.noiseloom_thumbnail, "view"),
+        (scene.objects["Terrain"].noiseloom, "space"),
+        (scene.noiseloom_bake, "domain"),
+        (layer, "family"),
+        (layer.shape[0], "kind"),
+        (layer.masks.add(), "kind"),
+    ):
+        first = getattr(owner, key)
+        for choice in [*owner.bl_rna.properties[key].enum_items.keys(), first]:
+            setattr(owner, key, choice)
+            yield
+    layer.masks.clear()
+    layer.use_evolve = True
+    yield
+    assert scene.render.use_lock_interface
+    scene.render.engine, scene.frame_end, scene.render.filepath = "BLENDER_WORKBENCH", 4, str(folder / "#")
+    scene.render.resolution_x = scene.render.resolution_y = 64
+    scene.render.use_stamp_frame = scene.render.use_stamp_date = scene.render.use_stamp_render_time = False
+    with bpy.context.temp_override(window=window, area=view):
+        bpy.ops.render.render("INVOKE_DEFAULT", animation=True)
+    while bpy.app.is_job_running("RENDER"):
+        yield
+    assert drawn == panels, panels - drawn
+    print("The tour is complete")
+
+
+def advance(steps=tour()):  # noqa: B008
+    try:
+        next(steps)
+        for area in bpy.context.window_manager.windows[0].screen.areas:
+            area.tag_redraw()
+        return 0.3
+    except StopIteration:
+        pass
+    except Exception:  # noqa: BLE001
+        traceback.print_exc()
+    bpy.ops.wm.quit_blender()
+    return None
+
+
+bpy.app.timers.register(advance, first_interval=2)
