@@ -1,5 +1,6 @@
 """The array back ends: shapes, threads, processors, compilation, and life without llvmlite."""
 
+import gc
 import platform
 import re
 import subprocess
@@ -166,6 +167,17 @@ def test_changing_a_setting_compiles_nothing():
     # Leaving the axes may take other code, once.
     compilations(rotation=[0, 0, 0.1])
     assert [compilations(rotation=[k, 2 * k, 3 * k]) for k in (0.1, 0.7, 0, np.pi / 2)] == [0] * 4
+
+
+def test_edits_leave_no_objects_behind():
+    def objects_after(seeds):
+        for seed in seeds:
+            noiseloom.sample(recipe(seed=seed, frequency=1 + seed / 7), POINTS[:99])
+        gc.collect()
+        return len(gc.get_objects())
+
+    with_full_caches = objects_after(range(300))
+    assert objects_after(range(300, 600)) < with_full_caches + 100
 
 
 WITHOUT_LLVMLITE = """

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..compiler.inlining import inline
 from ..compiler.ir import Function, Settings, Table, Value
 from ..compiler.ops import OPS
+from ..compiler.pruning import prune
 
 CHUNK = 16384
 
@@ -34,7 +35,7 @@ def run(
 
 @lru_cache(maxsize=64)
 def _flattened(function: Function) -> Function:
-    return inline(function, {"rounded": lambda _, args: args[0]})
+    return prune(inline(function, {"rounded": lambda _, args: args[0]}))
 
 
 def _planes(array: NDArray[Any], window: tuple[slice, slice]) -> NDArray[Any]:

@@ -20,7 +20,8 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
+from operator import attrgetter
 from typing import Any, NoReturn, TypeAlias, TypeVar
 from weakref import WeakValueDictionary
 
@@ -32,6 +33,7 @@ from .simplify import RULES
 
 T = TypeVar("T")
 Operand: TypeAlias = "Value | float"
+_is_open = attrgetter("is_open")
 
 
 def _operator(op: str, swapped: bool = False) -> Callable[[Value, Operand], Value]:
@@ -41,17 +43,13 @@ def _operator(op: str, swapped: bool = False) -> Callable[[Value, Operand], Valu
 class Value:
     """One number per sample. Python's operators trace; `==` compares identity, so use `equal`."""
 
-    __slots__ = ("__weakref__", "args", "detail", "is_open", "op", "type")
+    __slots__ = ("__weakref__", "args", "detail", "is_open", "literal", "op", "type")
     __array_ufunc__ = None  # NumPy scalars defer to the operators below
 
     def __init__(self, op: str, type: Type, args: tuple[Value, ...], detail: Any) -> None:
         self.op, self.type, self.args, self.detail = op, type, args, detail
-        self.is_open: bool = op == "placeholder" or any(arg.is_open for arg in args)
-
-    @property
-    def literal(self) -> float | None:
-        """The number, if it is known while tracing."""
-        return self.detail if self.op == "constant" else None
+        self.is_open: bool = op == "placeholder" or any(map(_is_open, args))
+        self.literal: float | None = detail if op == "constant" else None  # the number, if it is known while tracing
 
     __add__, __radd__ = _operator("add"), _operator("add", swapped=True)
     __sub__, __rsub__ = _operator("sub"), _operator("sub", swapped=True)
@@ -92,11 +90,15 @@ def node(op: str, type: Type, args: Sequence[Value] = (), detail: Hashable = Non
     return value
 
 
+def _type_of(kind: Any) -> Type:
+    return Type.BOOL if kind is bool else Type.INT if kind is int else Type.FLOAT
+
+
 def constant(number: Operand, type: Type | None = None) -> Value:
     """Make a Python number a value. Integers wrap, so 0xFFFFFFFF is -1."""
     if isinstance(number, Value):
         return number
-    type = type or (Type.BOOL if isinstance(number, bool) else Type.INT if isinstance(number, int) else Type.FLOAT)
+    type = type or _type_of(number.__class__)
     if type is Type.INT:
         if number != int(number):
             raise TypeError(f"{number} is not an integer")
@@ -106,19 +108,31 @@ def constant(number: Operand, type: Type | None = None) -> Value:
 
 def apply(name: str, *operands: Operand, detail: Hashable = None) -> Value:
     """Trace one primitive operation, checked, folded and simplified."""
+    given: list[Any] = [x.type if isinstance(x, Value) else type(x) for x in operands]
+    types, result = _signature(name, *given)
+    return simplified(name, result, list(map(constant, operands, types)), detail)
+
+
+@cache
+def _signature(name: str, *given: Type | type) -> tuple[list[Type], Type]:
+    """The types of the operands and the result. Python numbers take on those that the values require."""
     op = OPS[name]
-    generic = [x for letter, x in zip(op.operands, operands, strict=True) if letter == "T"]
-    leader = next((x for x in generic if isinstance(x, Value)), generic[0] if generic else 0)
-    shared = leader.type if isinstance(leader, Value) else constant(leader).type
+    generic = [kind for letter, kind in zip(op.operands, given, strict=True) if letter == "T"]
+    shared = next((kind for kind in generic if isinstance(kind, Type)), _type_of(generic[0] if generic else int))
     *types, result = (shared if letter == "T" else Type(letter) for letter in op.operands + op.result)
-    args = [constant(x, type) for x, type in zip(operands, types, strict=True)]
-    if [arg.type for arg in args] != types:
-        raise TypeError(f"{name} cannot take {' and '.join(arg.type.name for arg in args)}")
-    if all(arg.op == "constant" for arg in args):
+    actual = [kind if isinstance(kind, Type) else wanted for kind, wanted in zip(given, types, strict=True)]
+    if actual != types:
+        raise TypeError(f"{name} cannot take {' and '.join(kind.name for kind in actual)}")
+    return types, result
+
+
+def simplified(name: str, type: Type, args: Sequence[Value], detail: Hashable = None) -> Value:
+    """`apply` for operands that are known to fit."""
+    if args[0].op == "constant" and all(arg.op == "constant" for arg in args):
         with np.errstate(all="ignore"):
-            return constant(op.meaning(*(arg.type.dtype(arg.detail) for arg in args)).item(), result)
+            return constant(OPS[name].meaning(*(arg.type.dtype(arg.detail) for arg in args)).item(), type)
     simpler = RULES[name](*args) if name in RULES else None
-    return node(name, result, args, detail) if simpler is None else simpler
+    return node(name, type, args, detail) if simpler is None else simpler
 
 
 @dataclass(frozen=True)
@@ -210,14 +224,13 @@ class Function:
 def in_order(roots: Iterable[Value], is_leaf: Callable[[Value], bool] = lambda _: False) -> list[Value]:
     """Everything that the roots depend on, each after its arguments."""
     done: dict[Value, None] = {}
-    stack = [(root, False) for root in roots][::-1]
-    while stack:
-        value, expanded = stack.pop()
-        if value in done:
-            continue
-        if expanded or is_leaf(value):
-            done[value] = None
-        else:
-            stack.append((value, True))
-            stack += [(arg, False) for arg in reversed(value.args)]
+    for root in roots:
+        stack = [root]
+        while stack:
+            value = stack[-1]
+            waiting = [arg for arg in reversed(value.args) if arg not in done]
+            if waiting and value not in done and not is_leaf(value):
+                stack += waiting
+            else:
+                done[stack.pop()] = None
     return list(done)

@@ -12,12 +12,14 @@ class Type(Enum):
     INT = "i"  # 32 bits, signed, wrapping
     BOOL = "b"
 
+    __hash__ = object.__hash__  # every traced value hashes its type, and Enum's own hash is slow
+
     @property
     def dtype(self) -> Any:
-        return _DTYPES[self.value]
+        return _DTYPES[self]
 
 
-_DTYPES = {"f": np.float32, "i": np.int32, "b": np.bool_}
+_DTYPES = {Type.FLOAT: np.float32, Type.INT: np.int32, Type.BOOL: np.bool_}
 
 
 class Op(NamedTuple):

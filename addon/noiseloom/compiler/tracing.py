@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from .ir import Function, Value, Vector, apply, constant, in_order, node, tape
+from .ir import Function, Value, Vector, constant, in_order, node, simplified, tape
 from .ops import Type
 
 Labelled = Sequence[tuple[str, Value]]
@@ -110,4 +110,4 @@ def rebuild(value: Value, args: Sequence[Value]) -> Value | Vector:
     if value.op == "lookup":
         row: Vector = value.detail[args[0]]
         return row
-    return apply(value.op, *args, detail=value.detail)
+    return simplified(value.op, value.type, args, value.detail)

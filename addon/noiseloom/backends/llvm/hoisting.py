@@ -11,7 +11,7 @@ stage takes all the hashing, and the sample stage only blends.
 """
 
 from collections.abc import Sequence
-from enum import IntFlag
+from enum import IntEnum
 from functools import reduce
 from operator import or_
 from typing import Any, NamedTuple
@@ -21,7 +21,9 @@ from ...compiler.ops import Type
 from .instructions import ELEMENTS, Register, Writer
 
 
-class Varies(IntFlag):
+class Varies(IntEnum):
+    """Bits, which a value inherits from its operands."""
+
     NEVER = 0
     BY_CELL = 1
     BY_ROW = 2
@@ -50,6 +52,8 @@ class Plan(NamedTuple):
 
 def plans(function: Function, parameters: Sequence[Varies]) -> dict[Value, Plan]:
     """For the loops of a flat function that are worth it."""
+    if Varies.BY_COLUMN not in parameters:
+        return {}
     varies, found = _variation(function, parameters, has_cells=False), {}
     for value in function.schedule:
         if value.op == "loop" and _is_known(value.args[0]):
@@ -67,10 +71,10 @@ def _is_known(count: Value) -> bool:
     return row.op == "constant" or (row.op == "lookup" and row.args[0].op == "constant")
 
 
-def _variation(function: Function, parameters: Sequence[Varies], has_cells: bool) -> dict[Value, Varies]:
-    varies: dict[Value, Varies] = {}
+def _variation(function: Function, parameters: Sequence[int], has_cells: bool) -> dict[Value, int]:
+    varies: dict[Value, int] = {}
     for value in function.schedule:
-        rate = reduce(or_, map(varies.__getitem__, value.args), Varies.NEVER)
+        rate: int = reduce(or_, map(varies.__getitem__, value.args), Varies.NEVER)
         if value.op == "parameter":
             rate = parameters[value.detail]
         elif value.op in ("loop", "when"):
@@ -81,11 +85,11 @@ def _variation(function: Function, parameters: Sequence[Varies], has_cells: bool
     return varies
 
 
-def _plan(count: Value, body: Function, varies: dict[Value, Varies]) -> Plan:
+def _plan(count: Value, body: Function, varies: dict[Value, int]) -> Plan:
     work = [value for value in body.schedule if value.op not in ("parameter", "constant")]
     row = [value for value in work if not varies[value] & Varies.BY_COLUMN]
     cell = [value for value in work if varies[value] & Varies.BY_SAMPLE == Varies.BY_COLUMN]
-    sample = [value for value in work if Varies.BY_SAMPLE in varies[value]]
+    sample = [value for value in work if varies[value] & Varies.BY_SAMPLE == Varies.BY_SAMPLE]
     floors = [value for value in row if value.op == "floor" and varies[value] & Varies.BY_CELL]
     read_last = {*body.results, *(arg for value in sample for arg in value.args)}
     read_later = {*read_last, *floors, *(arg for value in cell for arg in value.args)}

@@ -85,7 +85,7 @@ class Module:
 
 def _load(writer: Writer, row: str, layout: Layout, type: Type) -> list[Register]:
     element, width = ELEMENTS[type], len(layout)
-    if Varies.BY_COLUMN not in layout[0]:
+    if not layout[0] & Varies.BY_COLUMN:
         entries = [writer.add(f"getelementptr i32, ptr {row}, i64 {k}") for k in range(width)]
         return [Register(writer.add(f"load {element}, ptr {entry}"), type, is_vector=False) for entry in entries]
     spelled, address = f"<{writer.lanes * width} x {element}>", _address(writer, row, width)

@@ -40,7 +40,9 @@ class Processor:
     def machine(self) -> llvm.TargetMachine:
         _initialize()
         target = llvm.Target.from_triple(self.triple)
-        return target.create_target_machine(cpu=self.name, features=self.features, opt=2, jit=True)
+        # LLVM avoids gathers on AMD, but what it writes instead is slower still.
+        features = self.features + ",+fast-gather" * (self.lanes == 8)
+        return target.create_target_machine(cpu=self.name, features=features, opt=2, jit=True)
 
 
 @cache
