@@ -10,7 +10,7 @@ from ...geometry.mesh import Floats
 from ...geometry.settings import Displacement
 from ...recipe.model import Recipe
 from .. import live, properties, recipes
-from . import mesh_data
+from . import mesh_data, stack
 
 
 class Job(NamedTuple):
@@ -37,16 +37,30 @@ def job(obj: Any, scene: Any, depsgraph: Any) -> Job:
     return Job(recipe, settings, recipes.time(texture, scene, depsgraph) if recipes.moves(recipe) else 0.0, to_noise)
 
 
-def mask_and_uvs(obj: Any, mesh: Any, chosen: Any = None) -> tuple[Floats | None, Floats | None]:
-    """From `mesh`, which is the object's or was built from it. `chosen` stands in for the object's settings."""
-    chosen = chosen or obj.noiseloom
+def check(obj: Any, mask: str, space: str, uv_map: str) -> None:
+    """Refuse settings that the object could not be displaced with, before any is assigned."""
+    if space == "OBJECT" and not (obj.is_property_set("noiseloom") and obj.noiseloom.space_object):
+        raise ValueError("choose the object that gives it coordinates")
+    if stack.neighbours(obj).builders:  # they may supply what the mesh lacks
+        return
+    if not stack.find(obj):
+        _check_vertices(obj.data)
+    if mask and mask not in obj.vertex_groups:
+        mesh_data.mask_attribute(obj.data, mask)
+    if space == "UV":
+        mesh_data.uv_layer(obj.data, uv_map)
+
+
+def mask_and_uvs(obj: Any, mesh: Any) -> tuple[Floats | None, Floats | None]:
+    """From `mesh`, which is the object's or was built from it."""
+    chosen = obj.noiseloom
     mask = mesh_data.weights(mesh, chosen.mask, obj.vertex_groups.get(chosen.mask)) if chosen.mask else None
     if mask is not None and chosen.invert_mask:
         mask = np.subtract(1, mask)
     return mask, mesh_data.uv_map(mesh, chosen.uv_map) if chosen.space == "UV" else None
 
 
-def check_vertices(mesh: Any) -> None:
+def _check_vertices(mesh: Any) -> None:
     if not mesh.vertices:
         raise ValueError("its mesh has no vertices")
     if not np.isfinite(mesh_data.read(mesh, "position")).all():
@@ -54,6 +68,6 @@ def check_vertices(mesh: Any) -> None:
 
 
 def survey(obj: Any, mesh: Any) -> surface.Surface:
-    check_vertices(mesh)
+    _check_vertices(mesh)
     mask, uvs = mask_and_uvs(obj, mesh)
     return surface.survey(mesh_data.arrays(mesh), mask, uvs)

@@ -83,11 +83,22 @@ def all_attributes(mesh: Any) -> list[NDArray[Any]]:
     return [read(mesh, name) for name in names if name not in _SHAPE]
 
 
-def uv_map(mesh: Any, name: str) -> Floats:
+def uv_layer(mesh: Any, name: str) -> Any:
     layer = mesh.uv_layers.get(name) if name else next((layer for layer in mesh.uv_layers if layer.active_render), None)
     if layer is None:
         raise ValueError(f"it has no UV map named {name!r}" if name else "it has no UV map to take coordinates from")
-    return _planes(read(mesh, layer.name))
+    return layer
+
+
+def uv_map(mesh: Any, name: str) -> Floats:
+    return _planes(read(mesh, uv_layer(mesh, name).name))
+
+
+def mask_attribute(mesh: Any, name: str) -> Any:
+    attribute = mesh.attributes.get(name)
+    if attribute is None or attribute.data_type not in _LAYOUTS or name.startswith("noiseloom_"):
+        raise ValueError(f"it has no vertex group or numeric attribute named {name!r} to use as a mask")
+    return attribute
 
 
 def weights(mesh: Any, name: str, group: Any) -> Floats:
@@ -100,9 +111,7 @@ def weights(mesh: Any, name: str, group: Any) -> Floats:
                 if entry.group == index:
                     values[number] = entry.weight
         return values[None]
-    attribute = mesh.attributes.get(name)
-    if attribute is None or attribute.data_type not in _LAYOUTS or name.startswith("noiseloom_"):
-        raise ValueError(f"it has no vertex group or numeric attribute named {name!r} to use as a mask")
+    attribute = mask_attribute(mesh, name)
     values = np.nan_to_num(read(mesh, name)[:, :3].mean(axis=1, dtype=np.float32))
     if attribute.domain != "POINT":
         vertices = read(mesh, ".edge_verts" if attribute.domain == "EDGE" else ".corner_vert").ravel()

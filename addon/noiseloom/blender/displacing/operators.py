@@ -101,7 +101,7 @@ class NOISELOOM_OT_displace(MeshOperator):
             recipes.read(context.scene.noiseloom_recipe)
         for obj in objects:
             with _naming(obj):
-                self.check_object(obj)
+                inputs.check(obj, options["mask"], options["space"], options["uv_map"])
         texture = recipes.active(context.scene)
         context.view_layer.update()
         for obj in objects:
@@ -110,16 +110,6 @@ class NOISELOOM_OT_displace(MeshOperator):
             if problem := refresh.problem(obj):
                 self.report({"WARNING"}, f"{obj.name}: {problem}")
         context.view_layer.update()
-
-    def check_object(self, obj: Any) -> None:
-        if getattr(self, "space") == "OBJECT" and not (obj.is_property_set("noiseloom") and obj.noiseloom.space_object):  # noqa: B009
-            raise ValueError("choose the object that gives it coordinates (noiseloom.space_object)")
-        is_known = stack.find(obj) and all(
-            getattr(obj.noiseloom, key) == getattr(self, key) for key in ("mask", "space", "uv_map")
-        )
-        if not is_known and not stack.neighbours(obj).builders:  # which may supply what the mesh lacks
-            inputs.check_vertices(obj.data)
-            inputs.mask_and_uvs(obj, obj.data, self)
 
 
 class NOISELOOM_OT_remove_displacement(DisplacedOperator):

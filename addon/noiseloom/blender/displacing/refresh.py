@@ -57,9 +57,9 @@ def follow(scene: Any, depsgraph: Any) -> None:
     moment = (scene.frame_current_final, scene.render.fps, scene.render.fps_base, depsgraph.mode == "RENDER")
     for obj in objects:
         memory = _memories.setdefault(obj.session_uid, _Memory())
-        if updates.get(obj.data.session_uid) and not memory.expects_echo:
+        is_echo, memory.expects_echo = memory.expects_echo, False
+        if updates.get(obj.data.session_uid) and not is_echo:
             memory.outline = None
-        memory.expects_echo = False
         if obj.data.is_editmode or not obj.evaluated_get(depsgraph).is_evaluated:
             memory.moment = memory.outline = None
             if obj.hide_viewport and not obj.hide_render and obj.name in scene.objects:
@@ -68,7 +68,7 @@ def follow(scene: Any, depsgraph: Any) -> None:
         sources = (obj, obj.data, obj.noiseloom.recipe, obj.noiseloom.space_object)
         if memory.moment != moment or any(block and block.session_uid in updates for block in sources):
             memory.moment = moment
-            _try_refresh(obj, scene, depsgraph, was_rebuilt=bool(updates.get(obj.session_uid)))
+            _try_refresh(obj, scene, depsgraph, was_rebuilt=bool(updates.get(obj.session_uid)) and not is_echo)
 
 
 def refresh_early(obj: Any, scene: Any) -> None:

@@ -17,6 +17,14 @@ def _changed(settings: Any, context: Any) -> None:
         refresh.refresh_early(settings.id_data, context.scene)
 
 
+def _mask_names(_settings: Any, context: Any, _typed: str) -> list[str]:
+    obj = context.active_object
+    attributes = [
+        a.name for a in obj.data.attributes if not (a.is_internal or a.is_required or a.name.startswith("noiseloom_"))
+    ]
+    return [*obj.vertex_groups.keys(), *attributes]
+
+
 def options(update: properties.Update | None) -> dict[str, Any]:
     """The properties that the object and the Displace operator share."""
     live = {"update": update} if update else {}
@@ -26,7 +34,7 @@ def options(update: properties.Update | None) -> dict[str, Any]:
             name="UV Map", description="The map to use; empty is the one that renders", **live
         ),
         "mask": props.StringProperty(
-            name="Mask", description="A vertex group or attribute that scales the strength", **live
+            search=_mask_names, name="Mask", description="A vertex group or attribute that scales the strength", **live
         ),
         "invert_mask": props.BoolProperty(name="Invert", description="Displace where the mask is zero", **live),
         "use_normals": props.BoolProperty(
