@@ -13,7 +13,7 @@ from operator import xor
 import numpy as np
 
 from ..compiler.ir import Table, Value, Vector
-from ..compiler.language import dot, function, named, to_float
+from ..compiler.language import dot, function, named, select, to_float
 from .family import Lattice
 
 _MULTIPLIERS = [int(math.sqrt(prime) % 1 * 2**32) | 1 for prime in (2, 3, 5, 7, 11, 13, 17, 19, 23, 29)]
@@ -29,6 +29,13 @@ def wrap(cell: Value, period: Value) -> Value:
 
 
 @function
+def following(place: Value, period: Value) -> Value:
+    """The next place in a tile, without another division."""
+    ahead = named("ahead", place + 1)
+    return select(ahead < period, ahead, 0)
+
+
+@function
 def scramble(multiple: Value) -> Value:
     """Fold the high bits down. Without this, single rows of cells show regular beats."""
     return multiple ^ (multiple >> 15)
@@ -38,7 +45,8 @@ def axis_key(lattice: Lattice, axis: int, cell: Value, step: Value | int = 0) ->
     """The key of the cell `step` past `cell`, which already includes the origin."""
     period, multiplier = lattice.period[axis], AXIS_MULTIPLIERS[axis]
     if period is not None:
-        return scramble((wrap(cell + step, period) + lattice.seed) * multiplier)
+        place = following(wrap(cell, period), period) if step == 1 else wrap(cell + step, period)
+        return scramble((place + lattice.seed) * multiplier)
     return scramble(named(f"seeded_{'xyzw'[axis]}", (cell + lattice.seed) * multiplier) + step * multiplier)
 
 
