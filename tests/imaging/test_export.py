@@ -9,6 +9,7 @@ import pytest
 import noiseloom
 from image_files import read
 from noiseloom import Recipe
+from noiseloom.imaging import baker
 from noiseloom.imaging.export import Export
 from noiseloom.imaging.job import Job
 from noiseloom.imaging.settings import Area, Output
@@ -91,6 +92,19 @@ def test_shares_are_byte_identical_to_the_whole(bake, suffix):
     bake(LOOP, f"a{suffix}", f"{job} --frames 0-1,3 --tiles 1-3")
     bake(LOOP, f"a{suffix}", f"{job} --frames 0-1,3 --tiles 0")
     assert contents() == whole
+
+
+@pytest.mark.parametrize("suffix", [".png", ".exr"])
+@pytest.mark.parametrize("recipe", [LAND, LOOP])
+def test_the_bytes_do_not_depend_on_the_bands(bake, monkeypatch, recipe, suffix):
+    options = "--size 300 --extent 9 9 --maps height normal --overwrite"
+    bake(recipe, f"a{suffix}", options)
+    expected = contents()
+    for rows in (1, 7):
+        monkeypatch.setattr(baker, "FIRST_BAND_PIXELS", 300 * rows)
+        monkeypatch.setattr(baker, "MOST_BAND_PIXELS", 300 * rows)
+        bake(recipe, f"a{suffix}", options)
+        assert contents() == expected
 
 
 def test_unity_gets_raw_tiles_from_the_south_and_the_numbers_to_type(bake):

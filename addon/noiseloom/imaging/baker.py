@@ -1,7 +1,8 @@
 """Compute a job's pixels, band by band."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -18,7 +19,8 @@ from .texels import CURVE_POINTS, Dials, Tables, Variant, pixel_function
 
 Channels = Sequence[tuple[Recipe, str]]
 
-BAND_PIXELS = {"native": 2**19, "numpy": 2**15}  # some tens of milliseconds of work
+# Recipes and maps differ a thousandfold in cost, so a band is sized by how long the last one took.
+BAND_SECONDS, FIRST_BAND_PIXELS, MOST_BAND_PIXELS = 0.04, 2**15, 2**20
 CURVATURE_RADIUS = 1 / 128  # of the domain's breadth
 SURVEY_PATCHES, SURVEY_PIXELS = 16, 2**17
 _NEED_RANGE = frozenset(("height", "color_r", "color_g", "color_b", "roughness"))
@@ -83,9 +85,16 @@ class Baker:
     def sweep(self, sheet: Sheet, visit: Callable[[Band], None], is_top_first: bool = True) -> Steps[None]:
         """Visit a sheet's bands, from its first cell to its last. `is_top_first` is the order within each."""
         yield from self.domain.load(sheet.tile)
-        for band in self._bands(sheet, is_top_first):
-            visit(band)
-            yield len(band.rows) * self.job.size[0]
+        job, (across, down), height = self.job, self.job.layout, self.job.area.height
+        rows, pixels = np.arange(height)[:: -1 if is_top_first else 1], float(FIRST_BAND_PIXELS)
+        for shelf in range(down):
+            cells, done = [job.cell(sheet, index) for index in range(job.cell_count)[shelf * across :][:across]], 0
+            while done < height:
+                band, start = rows[done : done + math.ceil(pixels / job.size[0])], time.perf_counter()
+                visit(Band(shelf * height + done, band, cells))
+                count, done = len(band) * job.size[0], done + len(band)
+                pixels = min(count * BAND_SECONDS / max(time.perf_counter() - start, 1e-6), MOST_BAND_PIXELS)
+                yield count
 
     def fill(self, band: Band, channels: Channels, is_srgb: bool, out: Floats) -> None:
         """`out` is (rows, the image's width, channels)."""
@@ -103,10 +112,9 @@ class Baker:
                 if not is_direct:
                     target[..., own] = part
 
-    def image(self, sheet: Sheet, channels: Channels, is_srgb: bool = False) -> Steps[Floats]:
-        """A whole image, with its bottom row first."""
-        (width, height), tall = self.job.size, self.job.area.height
-        pixels = np.empty((height, width, len(channels)), np.float32)
+    def image(self, sheet: Sheet, channels: Channels, is_srgb: bool, pixels: Floats) -> Steps[None]:
+        """Fill a whole image, which has its bottom row first."""
+        height, tall = len(pixels), self.job.area.height
 
         def put(band: Band) -> None:
             shelf, row = divmod(band.start, tall)
@@ -114,16 +122,6 @@ class Baker:
             self.fill(band, channels, is_srgb, pixels[start : start + len(band.rows)])
 
         yield from self.sweep(sheet, put, is_top_first=False)
-        return pixels
-
-    def _bands(self, sheet: Sheet, is_top_first: bool) -> Iterator[Band]:
-        job, (across, down), height = self.job, self.job.layout, self.job.area.height
-        step = max(BAND_PIXELS[self.backend or arrays.fastest_backend()] // job.size[0], 1)
-        rows = np.arange(height)[:: -1 if is_top_first else 1]
-        for shelf in range(down):
-            cells = [job.cell(sheet, index) for index in range(job.cell_count)[shelf * across :][:across]]
-            for start in range(0, height, step):
-                yield Band(shelf * height + start, rows[start : start + step], cells)
 
     def _evaluate(
         self,
@@ -206,7 +204,8 @@ class Baker:
             rows, columns = spread(job.area.height, side), spread(job.area.width, side)
             sheet = Sheet(self.domain.tiles[number], frame)
             yield from self.domain.load(sheet.tile)
-            parts.append(self._quantity(recipe, name, job.cell(sheet, index), rows, columns))
-            yield 0
+            for some in np.array_split(rows, min(SURVEY_PATCHES // len(patches), len(rows))):
+                parts.append(self._quantity(recipe, name, job.cell(sheet, index), some, columns))
+                yield 0
         found = np.concatenate(parts)
         return found if found.size else np.zeros(1, np.float32)

@@ -68,13 +68,16 @@ def test_disabling_the_add_on_before_saving_loses_nothing(use_recipe, tmp_path):
     assert_holds(expected)
 
 
-def test_undo_and_redo_bring_back_each_bake(use_recipe, tmp_path):
+@pytest.mark.parametrize("is_live", [True, False])
+def test_undo_and_redo_bring_back_each_bake(use_recipe, tmp_path, is_live):
     use_recipe(LAYER)
     bpy.ops.ed.undo_push()
     states = [{}]
     for seed, width in ((1, 32), (2, 32), (3, 48)):
         first_layer().seed = seed
         bpy.ops.noiseloom.bake(width=width, height=16)
+        for image in bpy.data.images:
+            image.noiseloom.use_live = is_live
         bpy.ops.ed.undo_push()
         bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
         states.append(everything())

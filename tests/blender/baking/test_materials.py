@@ -61,6 +61,19 @@ def test_every_kind_of_normal_map_shades_as_the_relief_would(use_recipe, look):
     assert degrees(rendered_normals(), expected)[2:-2, 2:-2].mean() < 1
 
 
+def test_a_material_stays_right_when_the_normal_map_changes_its_convention(use_recipe):
+    use_recipe(LAYER)
+    bpy.ops.mesh.primitive_plane_add(size=1)
+    bpy.ops.noiseloom.bake(width=16, height=16)
+    bpy.ops.noiseloom.create_material()
+    look_down(1, 16)
+    scene, expected, opengl = bpy.context.scene, rendered_normals(), pixels("recipe Normal")
+    for engine, space in (("UNREAL", "TANGENT"), ("UNREAL", "OBJECT"), ("NONE", "TANGENT")):
+        scene.noiseloom_bake.engine, scene.noiseloom_recipe.noiseloom_look.normal_space = engine, space
+        assert degrees(rendered_normals(), expected).max() < 0.2
+        assert np.allclose(pixels("recipe Normal"), opengl, atol=1e-5) == ((engine, space) != ("UNREAL", "TANGENT"))
+
+
 def grid(count):
     bpy.ops.mesh.primitive_grid_add(x_subdivisions=count, y_subdivisions=count, size=2)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ...imaging import formats
 from ...imaging.baker import Baker
@@ -19,9 +20,11 @@ from ..properties import props
 
 MOST_PIXELS = 100_000_000  # of one image, which as floats stays under the 2 GiB that Blender can pack
 MOST_PIXELS_AT_ONCE = 300_000_000  # of all maps and tiles: 5 GB, and as much again while they are computed
+LARGEST_SPARE = 2**26  # bytes
 Pixels = list[Floats]  # of each tile
 
 shown: dict[int, str] = {}  # the `version` whose pixels each image's buffer holds
+spare: list[Floats] = []  # the last bake's array, since fresh memory takes about as long to map as to fill
 
 
 def baked() -> list[Any]:
@@ -65,10 +68,15 @@ def compute(job: Job, maps: Sequence[str]) -> Task[dict[str, Pixels]]:
         results: dict[str, Pixels] = {name: [] for name in maps}
         for sheet in job.sheets:
             for name, channels in layouts.items():
-                results[name].append((yield from baker.image(sheet, channels, is_srgb=name == "color")))
+                results[name].append(_buffer((height, width, 4)))
+                yield from baker.image(sheet, channels, name == "color", results[name][-1])
         return results
 
     return Task(steps(), baker.pixels_to_prepare + pixels)
+
+
+def _buffer(shape: tuple[int, int, int]) -> Floats:
+    return spare.pop() if spare and spare[-1].shape == shape else np.empty(shape, np.float32)
 
 
 def create(texture: Any, obj: Any, name: str, job: Job) -> Any:
@@ -82,6 +90,7 @@ def create(texture: Any, obj: Any, name: str, job: Job) -> Any:
 
 
 def show(image: Any, job: Job, pixels: Pixels, stamp: str) -> None:
+    """`pixels` is used up."""
     if job.has_udims or image.source == "TILED":
         _load_tiles(image, job, pixels)
     else:
@@ -90,6 +99,7 @@ def show(image: Any, job: Job, pixels: Pixels, stamp: str) -> None:
         image.pixels.foreach_set(pixels[0].reshape(-1))
         image.update()
     image.update_tag()
+    spare[:] = [array for array in pixels[:1] if array.nbytes <= LARGEST_SPARE]
     state = image.noiseloom
     state.job, state.stamp = job.to_json(), stamp
     shown[image.session_uid] = version(image)

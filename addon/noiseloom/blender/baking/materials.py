@@ -6,9 +6,11 @@ import bpy
 
 from ...imaging.job import Job
 from ...imaging.maps import MAPS
+from ...imaging.settings import Look
 from ..node_writer import NodeWriter
 
-_SPARE_NODE_HEIGHT = 290
+_NODE_PITCH = 290
+_OURS = "noiseloom"  # marks a node
 
 
 def obstacle(obj: Any) -> str | None:
@@ -37,9 +39,9 @@ def create(name: str, maps: dict[str, Any]) -> Any:
     nodes.arrange()
     _spread(material.node_tree)
     # The other maps wait beside the tree. A height on top of a normal map would count every bump twice.
-    left = min(node.location.x for node in material.node_tree.nodes) - _SPARE_NODE_HEIGHT
+    left = min(node.location.x for node in material.node_tree.nodes) - _NODE_PITCH
     for row, key in enumerate(key for key in MAPS if key in maps and key not in wired):
-        _texture(nodes, maps[key]).node.location = left, -row * _SPARE_NODE_HEIGHT
+        _texture(nodes, maps[key]).node.location = left, -row * _NODE_PITCH
     return material
 
 
@@ -75,7 +77,7 @@ def add_normal_map(obj: Any, image: Any) -> list[str]:
             material.node_tree.links.new(normal, shader.inputs["Normal"])
         added = [node for node in _nodes(material) if node not in before]
         for column, node in enumerate(reversed(added), start=1):
-            node.location = shaders[0].location.x - column * _SPARE_NODE_HEIGHT, shaders[0].location.y - 400
+            node.location = shaders[0].location.x - column * _NODE_PITCH, shaders[0].location.y - 400
     return crowded
 
 
@@ -100,14 +102,45 @@ def _texture(nodes: NodeWriter, image: Any) -> Any:
 
 
 def _normal(nodes: NodeWriter, image: Any) -> Any:
-    color, look = _texture(nodes, image), Job.from_json(image.noiseloom.job).look
-    if look.normal_space == "tangent" and look.green == "directx":
-        color = nodes.output("ShaderNodeVectorMath", color, (1, -1, 1), (0, 1, 0), operation="MULTIPLY_ADD")
-    return nodes.output("ShaderNodeNormalMap", None, color, space=look.normal_space.upper())
+    color = _as_opengl(nodes, _texture(nodes, image), image)
+    node = nodes.add("ShaderNodeNormalMap", None, color, space=_look(image).normal_space.upper())
+    node[_OURS] = True
+    return node.outputs[0]
+
+
+def _as_opengl(nodes: NodeWriter, color: Any, image: Any) -> Any:
+    if (_look(image).normal_space, _look(image).green) != ("tangent", "directx"):
+        return color
+    flip = nodes.add("ShaderNodeVectorMath", color, (1, -1, 1), (0, 1, 0), operation="MULTIPLY_ADD", label="Flip Green")
+    flip[_OURS], flip.location = True, (color.node.location.x + 200, color.node.location.y + 250)
+    return flip.outputs[0]
+
+
+def refit(image: Any) -> None:
+    """Keep our Normal Map nodes right when the image's space or green changes."""
+
+    def source(socket: Any) -> Any:
+        return socket.links[0].from_node if socket.links else None
+
+    materials: Any = bpy.data.materials
+    for material in materials:
+        for node in [node for node in _nodes(material) if node.type == "NORMAL_MAP" and _OURS in node]:
+            before = source(node.inputs["Color"])
+            texture = source(before.inputs[0]) if before and _OURS in before else before
+            if getattr(texture, "image", None) != image or not material.is_editable:
+                continue
+            if before != texture:
+                material.node_tree.nodes.remove(before)
+            nodes, node.space = NodeWriter(material.node_tree), _look(image).normal_space.upper()
+            nodes.feed(node.inputs["Color"], _as_opengl(nodes, texture.outputs[0], image))
+
+
+def _look(image: Any) -> Look:
+    return Job.from_json(image.noiseloom.job).look
 
 
 def _bump(nodes: NodeWriter, image: Any) -> Any:
     height, bump = _texture(nodes, image), nodes.add("ShaderNodeBump")
     nodes.feed(bump.inputs["Height"], height)
-    nodes.feed(bump.inputs["Distance"], Job.from_json(image.noiseloom.job).look.strength)
+    nodes.feed(bump.inputs["Distance"], _look(image).strength)
     return bump.outputs[0]

@@ -125,7 +125,7 @@ def _draw_files(layout: Any, chosen: Any) -> None:
         tiles = layout.column(align=True)
         tiles.prop(chosen, "tiles_x")
         tiles.prop(chosen, "tiles_y", text="Y")
-    fields(layout, chosen, (*["rows"] * is_raw, "sidecar", "overwrite"))
+    fields(layout, chosen, (*["rows"] * is_raw, *["sidecar"] * (chosen.engine == "NONE"), "overwrite"))
     layout.operator("noiseloom.export_maps", icon="EXPORT")
 
 

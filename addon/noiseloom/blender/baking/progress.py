@@ -3,6 +3,8 @@
 import math
 from typing import Any, cast
 
+import bpy
+
 from ...imaging.steps import Task
 from ..base_operator import Operator
 
@@ -10,6 +12,7 @@ QUICK_SECONDS = 0.25  # work that ends by then needs no progress bar
 SLICE_SECONDS = 0.05
 
 running: list[Task[Any]] = []
+_timers: list[Any] = []
 
 
 class LongOperator(Operator):
@@ -45,7 +48,7 @@ class LongOperator(Operator):
         if self.task is None:
             return outcome
         running.append(self.task)
-        self.timer = context.window_manager.event_timer_add(0.001, window=context.window)
+        _timers.append(context.window_manager.event_timer_add(0.001, window=context.window))
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -66,12 +69,10 @@ class LongOperator(Operator):
         _show_status(context, f"{self.bl_label}: {self.task.progress:.0%}. Press Esc to cancel")
         return {"PASS_THROUGH"}
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self, _context: Any) -> None:
         """Blender calls this too, when it closes the window or the file."""
-        stop()
         self.task = None
-        context.window_manager.event_timer_remove(self.timer)
-        _show_status(context, None)
+        stop()
 
 
 def _show_status(context: Any, text: str | None) -> None:
@@ -84,5 +85,8 @@ def _show_status(context: Any, text: str | None) -> None:
 
 
 def stop() -> None:
+    context: Any = bpy.context
     while running:
         running.pop().cancel()
+        context.window_manager.event_timer_remove(_timers.pop())
+        _show_status(context, None)

@@ -18,12 +18,17 @@ RECIPE_KEYS = tuple(f"{key}_recipe" for key in PACKED_KEYS)
 
 
 def _apply_engine(chosen: Any, context: Any) -> None:
+    values = {"sampling": Area().sampling, "green": Look().green}  # which would otherwise stay behind, out of sight
     if engine := ENGINES.get(chosen.engine.lower()):
-        texture = context.scene.noiseloom_recipe
-        chosen.file_format, chosen.rows, chosen.flipbook = engine.suffixes[0][1:].upper(), "AUTO", False
-        for key, value in _as_properties(engine.settings(chosen.width)).items():
-            if owner := chosen if hasattr(chosen, key) else texture and texture.noiseloom_look:
-                setattr(owner, key, value)
+        values = engine.settings(chosen.width) | {
+            "file_format": engine.suffixes[0][1:],
+            "rows": "auto",
+            "flipbook": False,
+        }
+    texture = context.scene.noiseloom_recipe
+    for key, value in _as_properties(values).items():
+        if owner := chosen if hasattr(chosen, key) else texture and texture.noiseloom_look:
+            setattr(owner, key, value)
 
 
 def _as_properties(values: dict[str, Any]) -> dict[str, Any]:

@@ -6,6 +6,8 @@ disabled. Undo does not cover pixels. Each image therefore holds its job, from w
 
 import math
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
@@ -15,7 +17,7 @@ from ...imaging.domains import Domain
 from ...imaging.job import Job
 from ...imaging.steps import Task
 from .. import live, recipes
-from . import images, jobs, surfaces
+from . import images, jobs, materials, surfaces
 
 SLICE_SECONDS = 0.04  # of work between two redraws
 
@@ -30,6 +32,7 @@ class _Update(NamedTuple):
 _updates: dict[int, _Update] = {}
 _surfaces: dict[int, tuple[str, Domain | None]] = {}  # as at the last bake, so that a map stays put on a posed mesh
 _problems: dict[int, str] = {}
+_outdated: set[int] = set()  # undo changed their job, but not their pixels
 
 
 def problem(image: Any) -> str:
@@ -43,10 +46,14 @@ def show_baked(image: Any, job: Job, pixels: images.Pixels, stamp: str) -> None:
 
 
 def _show(image: Any, job: Job, pixels: images.Pixels, stamp: str) -> None:
+    before = Job.from_json(image.noiseloom.job).look if image.noiseloom.job else job.look
     images.show(image, job, pixels, stamp)
+    if (before.green, before.normal_space) != (job.look.green, job.look.normal_space):
+        materials.refit(image)
     _surfaces[image.session_uid] = stamp, job.surface
     _updates.pop(image.session_uid, None)
     _problems.pop(image.session_uid, None)
+    _outdated.discard(image.session_uid)
 
 
 def _start(image: Any, job: Job, stamp: str, scene: Any, depsgraph: Any) -> _Update:
@@ -74,7 +81,8 @@ def _refresh(image: Any, scene: Any, depsgraph: Any, seconds: float) -> None:
     stamp = surfaces.stamp(state.object, state.recipe)
     if state.recipe.animation_data or recipes.moves(job.recipe):
         live.protect_renders(scene)
-    if (job.essence(state.map), stamp) == (before.essence(state.map), state.stamp):
+    is_same = (job.essence(state.map), stamp) == (before.essence(state.map), state.stamp)
+    if is_same and image.session_uid not in _outdated:
         _updates.pop(image.session_uid, None)
         _problems.pop(image.session_uid, None)
         return
@@ -84,11 +92,16 @@ def _refresh(image: Any, scene: Any, depsgraph: Any, seconds: float) -> None:
     _advance(image, update, seconds)
 
 
-def _note(image: Any, error: Exception) -> None:
+@contextmanager
+def _noting(image: Any) -> Iterator[None]:
     """A handler has nobody to raise to: the last pixels stay, and the panel and the console say why."""
-    if str(error) != problem(image):
-        print(f"Noiseloom cannot update {image.name}: {error}", file=sys.stderr)
-    _problems[image.session_uid] = str(error)
+    try:
+        yield
+    except (ValueError, OSError) as error:
+        if str(error) != problem(image):
+            print(f"Noiseloom cannot update {image.name}: {error}", file=sys.stderr)
+        _problems[image.session_uid] = str(error)
+        _updates.pop(image.session_uid, None)
 
 
 def _followers(scene: Any) -> list[Any]:
@@ -106,31 +119,30 @@ def _follow(scene: Any, depsgraph: Any, seconds: float = math.inf) -> None:
     for uid in _updates.keys() - {image.session_uid for image in followers}:
         del _updates[uid]
     for image in followers:
-        try:
+        with _noting(image):
             _refresh(image, scene, depsgraph, seconds / len(followers))
-        except (ValueError, OSError) as error:
-            _note(image, error)
 
 
 def _follow_edit(scene: Any, depsgraph: Any) -> None:
     """In a window, what takes long is left to a timer."""
     if bpy.app.background or depsgraph.mode == "RENDER":
         _follow(scene, depsgraph)
-    elif not bpy.app.timers.is_registered(_continue):
+    elif not _updates:
         _follow(scene, depsgraph, SLICE_SECONDS)
-        if _updates:
-            bpy.app.timers.register(_continue)
+    if _updates and not bpy.app.timers.is_registered(_continue):
+        bpy.app.timers.register(_continue)
 
 
 def _continue() -> float | None:
     if bpy.app.is_job_running("RENDER"):  # type: ignore[func-returns-value]
         return 0.5  # its thread updates the images
-    was_busy, context = bool(_updates), cast(Any, bpy.context)
+    context, before = cast(Any, bpy.context), images.shown.copy()
     _follow(context.scene, context.evaluated_depsgraph_get(), SLICE_SECONDS)
-    for window in context.window_manager.windows if was_busy else ():
+    has_changed = images.shown != before
+    for window in context.window_manager.windows if has_changed else ():
         for area in window.screen.areas:
             area.tag_redraw()
-    return 0.001 if was_busy or _updates else None
+    return 0.001 if has_changed or _updates else None
 
 
 def _before_saving(*_: Any) -> None:
@@ -141,33 +153,37 @@ def _before_saving(*_: Any) -> None:
 
 def _pack() -> None:
     for image in images.baked():
-        state, is_ours = image.noiseloom, image.session_uid in images.shown
+        if update := _updates.get(image.session_uid):
+            _advance(image, update, math.inf)
+        state, is_ours = image.noiseloom, images.shown.get(image.session_uid) == images.version(image)
         if is_ours and (image.is_dirty or state.packed_version != images.version(image)):
             image.pack()
             state.packed_version = images.version(image)
 
 
 def _restore(*_: Any) -> None:
-    before = images.shown.copy()
+    before, scene = images.shown.copy(), bpy.context.scene
     _forget()
     for image in images.baked():
-        state = image.noiseloom
-        held = before.get(image.session_uid, state.packed_version) if image.has_data else state.packed_version
-        if held == images.version(image) or not images.has_sources(image):
-            images.shown[image.session_uid] = held
-            continue
-        try:
-            with live.paused():
-                depsgraph = bpy.context.evaluated_depsgraph_get()
-            _advance(
-                image, _start(image, Job.from_json(state.job), state.stamp, bpy.context.scene, depsgraph), math.inf
-            )
-        except (ValueError, OSError) as error:
-            _note(image, error)
+        packed = image.noiseloom.packed_version
+        held = before.get(image.session_uid, packed) if image.has_data else packed
+        images.shown[image.session_uid] = held
+        if held != images.version(image) and images.has_sources(image):
+            _outdated.add(image.session_uid)
+    if not _outdated:
+        return
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    _follow_edit(scene, depsgraph)
+    # The others are frozen, or their recipe is broken: they get their own job's pixels.
+    for image in images.baked():
+        if image.session_uid in _outdated - _updates.keys():
+            state = image.noiseloom
+            with _noting(image):
+                _advance(image, _start(image, Job.from_json(state.job), state.stamp, scene, depsgraph), math.inf)
 
 
 def _forget(*_: Any) -> None:
-    for memory in (images.shown, _updates, _surfaces, _problems):
+    for memory in (images.shown, images.spare, _updates, _surfaces, _problems, _outdated):
         memory.clear()
 
 
