@@ -6,7 +6,7 @@ import environment
 
 environment.enter()
 
-from benchmarks import images, meshes, peers, timing
+from benchmarks import images, meshes, peers, shaders, timing
 
 GROUPS: dict[str, timing.Group] = {
     "grids": peers.grids,
@@ -18,6 +18,7 @@ GROUPS: dict[str, timing.Group] = {
     "large-meshes": meshes.scaling,
     "images": images.bakes,
     "huge-file": images.huge_file,
+    "shaders": shaders.against_psrdnoise,
 }
 
 
@@ -25,6 +26,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, parents=[environment.OPTIONS])
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(GROUPS)} (default: all)")
     parser.add_argument("--fastnoise2", metavar="PATH", help="FastNoise2 1.1 as a shared library")
+    parser.add_argument("--psrdnoise", metavar="PATH", help="the folder with psrdnoise2.glsl and psrdnoise3.glsl")
     parser.add_argument("--rounds", type=int, default=5, help="the best of this many turns counts (default: 5)")
     options = parser.parse_args()
     if unknown := [name for name in options.groups if name not in GROUPS]:

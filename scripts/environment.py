@@ -7,9 +7,10 @@ A script that needs Blender starts with `environment.enter()`, which also gives 
 import argparse
 import fcntl
 import os
+import shutil
 import sys
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import system
@@ -27,6 +28,10 @@ DEBIAN_PACKAGES = (
     # A test installs the package from a git URL.
     "git",
 )
+
+THREE = "three@0.188.0"
+# The programs that run exported shaders in the tests, and their Debian packages.
+SHADER_TOOLS = {"chromium": "chromium", "glslangValidator": "glslang-tools", "spirv-cross": "spirv-cross", "npm": "npm"}
 
 # A script's own parser lists this in `parents=`, so that its --help shows the option.
 OPTIONS = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
@@ -57,6 +62,26 @@ def lint_environment() -> Path:
     return _build("lint", "3.11", _extra("lint"), ())
 
 
+def shader_tools() -> Path:
+    """Install SHADER_TOOLS and three.js. Return the folder that holds node_modules."""
+    folder = VENVS / "three"
+
+    def missing() -> list[str]:
+        return [package for program, package in SHADER_TOOLS.items() if not shutil.which(program)]
+
+    def install() -> None:
+        if missing():
+            system.install_packages(missing())
+        if missing():
+            sys.exit(f"The tests need these programs on PATH: {', '.join(SHADER_TOOLS)}")
+        options = ("--no-package-lock", "--no-save", "--no-audit", "--no-fund", "--ignore-scripts")
+        folder.mkdir(exist_ok=True)
+        system.run("npm", "install", "--silent", "--prefix", folder, *options, THREE)
+
+    _set_up(folder, THREE, lambda: not missing(), install)
+    return folder
+
+
 def _is_inside(name: str) -> bool:
     return Path(sys.prefix).resolve() == (VENVS / name).resolve()
 
@@ -69,28 +94,35 @@ def _extra(name: str) -> list[str]:
 def _build(name: str, python_version: str, requirements: Sequence[str], packages: Sequence[str]) -> Path:
     folder = VENVS / name
     python = folder / "bin" / "python"
+
+    def install() -> None:
+        if not system.succeeds(python, "-m", "pip", "--version"):
+            _create(folder, python_version)
+        if packages:
+            system.install_packages(packages)
+        system.run(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *requirements)
+
+    _set_up(folder, "\n".join([*requirements, *packages]), python.exists, install)
+    return python
+
+
+def _set_up(folder: Path, wanted: str, is_intact: Callable[[], bool], install: Callable[[], None]) -> None:
     # Written last, so an interrupted set-up is resumed, as is one whose requirements have changed.
     stamp = folder / "installed.txt"
-    wanted = "\n".join([*requirements, *packages])
 
     def is_ready() -> bool:
-        return python.exists() and stamp.exists() and stamp.read_text() == wanted
+        return is_intact() and stamp.exists() and stamp.read_text() == wanted
 
     if is_ready():
-        return python
+        return
     VENVS.mkdir(exist_ok=True)
     with (VENVS / "lock").open("w") as lock:
         # Scripts may start side by side, and neither apt nor pip can.
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not is_ready():
             print(f"Setting up {folder.relative_to(ROOT)}; later runs skip this", file=sys.stderr)
-            if not system.succeeds(python, "-m", "pip", "--version"):
-                _create(folder, python_version)
-            if packages:
-                system.install_packages(packages)
-            system.run(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *requirements)
+            install()
             stamp.write_text(wanted)
-    return python
 
 
 def _create(folder: Path, python_version: str) -> None:

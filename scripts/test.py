@@ -12,11 +12,14 @@ from system import ROOT
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, parents=[environment.OPTIONS], allow_abbrev=False)
     parser.add_argument("--blender", metavar="PATH", help="a Blender executable to test the built zips in as well")
+    parser.add_argument("--godot", metavar="PATH", help="a Godot 4 executable to run the exported shaders in as well")
     options, pytest_arguments = parser.parse_known_args()
-    if options.blender:
-        blender = shutil.which(options.blender) or parser.error(f"--blender: {options.blender} is not an executable")
-        os.environ["NOISELOOM_BLENDER"] = str(Path(blender).absolute())
+    for name in ("blender", "godot"):
+        if given := getattr(options, name):
+            program = shutil.which(given) or parser.error(f"--{name}: {given} is not an executable")
+            os.environ[f"NOISELOOM_{name.upper()}"] = str(Path(program).absolute())
     python = environment.bpy_environment(options.bpy or environment.DEFAULT_BPY)
+    environment.shader_tools()
     if not Path.cwd().is_relative_to(ROOT / "tests"):
         os.chdir(ROOT)
     os.execv(python, [str(python), "-m", "pytest", *pytest_arguments])

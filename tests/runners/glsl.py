@@ -41,6 +41,7 @@ def run(
     output_count: int,
     textures: Mapping[str, np.ndarray] | None = None,
     version: str = "330 core",
+    uniforms: Mapping[str, float] | None = None,
 ) -> np.ndarray:
     """Run `body` once per row of `inputs`, and return an (n, output_count) float32 array.
 
@@ -55,7 +56,8 @@ def run(
         raise ValueError(f"output_count must be 1 to {MAX_OUTPUTS}, not {output_count}")
     header = _header(version)
     fragment = header + source + _main(body, inputs.shape[1], output_count)
-    return _gl_thread.submit(_draw, header + _VERTEX_MAIN, fragment, inputs, output_count, textures or {}).result()
+    arguments = header + _VERTEX_MAIN, fragment, inputs, output_count, textures or {}, uniforms or {}
+    return _gl_thread.submit(_draw, *arguments).result()
 
 
 def check_compiles(source: str, version: str = "330 core") -> None:
@@ -113,7 +115,12 @@ def _link(vertex: str, fragment: str) -> moderngl.Program:
 
 
 def _draw(
-    vertex: str, fragment: str, inputs: np.ndarray, output_count: int, textures: Mapping[str, np.ndarray]
+    vertex: str,
+    fragment: str,
+    inputs: np.ndarray,
+    output_count: int,
+    textures: Mapping[str, np.ndarray],
+    uniforms: Mapping[str, float],
 ) -> np.ndarray:
     context = _context()
     count, input_count = inputs.shape
@@ -128,6 +135,8 @@ def _draw(
             return resource
 
         program = owned(_link(vertex, fragment))
+        for name, value in uniforms.items():
+            program[name].value = value
         targets = [owned(context.texture((_ROW_LENGTH, rows), 4, dtype="f4")) for _ in range(0, output_count, 4)]
         for unit, (name, texels) in enumerate(samplers.items()):
             height, width, channels = texels.shape

@@ -91,6 +91,7 @@ def _layer_formulas(layer: Layer, frame: placement.Frame, inputs: Mapping[str, V
     rows = placement.octave_table(unit, frame._replace(start=0 * frame.start))
     shifts = Table.of(f"octave{layer.lattice_axes}d_shift", rows.shift, cyclic=False)
     origins = Table.of(f"octave{layer.lattice_axes}d_origin", rows.origin, cyclic=False)
+    steepness = max(layer.scale[: layer.space_axes]) * layer.noise.steepness
 
     def frequency(index: Value) -> Value:
         return named("frequency", inputs["frequency"] * _whole_power(inputs["lacunarity"], index))
@@ -103,7 +104,7 @@ def _layer_formulas(layer: Layer, frame: placement.Frame, inputs: Mapping[str, V
         "frequency": lambda _, index: scaled(index, np.ones(layer.lattice_axes)),
         "shift": lambda _, k: tuple(a + b for a, b in zip(shifts[k], scaled(k, frame.start), strict=True)),
         "origin": lambda _, index: origins[index],
-        "size": lambda _, index: (1.0 / maximum(frequency(index) * max(layer.scale[: layer.space_axes]), 1e-12),),
+        "unit": lambda _, index: (1.0 / maximum(frequency(index) * steepness, 1e-12),),
     }
 
 

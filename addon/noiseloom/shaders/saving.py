@@ -37,12 +37,14 @@ def save_shader(
     if language == "three":
         texts[path.with_name(f"{path.stem}.preview.html")] = page(recipe, path.name)
     textures = {path.with_name(f"{n}.png"): t for n, t in lookup_textures(recipe, lookup, prefix=prefix).items()}
+    if folders := [target for target in (*texts, *textures) if target.is_dir()]:
+        raise IsADirectoryError(f"{folders[0]} is a folder")
     with ExitStack() as drafts:
+        for target, text in texts.items():
+            drafts.enter_context(replacing(target)).write_text(text, encoding="utf-8")
         for target, texels in textures.items():
             height, width, channels = texels.shape
             draft = drafts.enter_context(replacing(target))
             with formats.writing(draft, formats.Format("png", 8), (width, height), channels, is_srgb=False) as write:
                 write(0, np.ascontiguousarray(texels))
-        for target, text in reversed(texts.items()):
-            drafts.enter_context(replacing(target)).write_text(text, encoding="utf-8")
     return [*texts, *textures]

@@ -1,7 +1,6 @@
 """Print a recipe's functions, and fill a language's template with them."""
 
 import html
-import json
 import re
 import textwrap
 from collections.abc import Collection, Sequence
@@ -61,12 +60,8 @@ def shader(
         functions["curl"] = field.bound_curl_program(recipe, bind, lookup).function
     if LANGUAGES[key].is_material:
         functions["normal"] = DISPLACED_NORMAL
-    low, high = shown_range(recipe)
-    values = {
-        "header": header(recipe, "Vector" if key == "osl" else "p", uniforms),
-        "title": json.dumps(recipe.name or "Noise").replace("<", r"\u003c"),
-        **{name: number(x, Type.FLOAT) for name, x in (("low", low), ("high", high))},
-    }
+    low, high = (number(x, Type.FLOAT) for x in shown_range(recipe))
+    values = {"header": header(recipe, "Vector" if key == "osl" else "p", uniforms), "low": low, "high": high}
     inputs = controls.controls(recipe) if uniforms else []
     return _filled(key, prefix, functions, values, inputs, _texture_tables(stack, lookup))
 

@@ -4,6 +4,7 @@ import pytest
 from PIL import Image
 
 import noiseloom
+from noiseloom.blender import recipes
 
 
 @pytest.mark.parametrize("language", ["GLSL", "glsl", "OSL", "osl"])
@@ -34,3 +35,41 @@ def test_a_refused_export_keeps_the_old_file(use_recipe, tmp_path, options, caus
     with pytest.raises(RuntimeError, match=cause):
         bpy.ops.noiseloom.export_shader(**{"language": "GLSL", "filepath": str(path), **options})
     assert path.read_text() == "old"
+
+
+@pytest.mark.parametrize("name", ["a.hlsl", "a.gdshader", "a.js"])
+def test_the_ending_picks_the_language(use_recipe, tmp_path, name):
+    recipe = use_recipe({"family": "value"})
+    bpy.ops.noiseloom.export_shader(filepath=str(tmp_path / name), use_uniforms=True)
+    assert (tmp_path / name).read_text() == noiseloom.shader(recipe, name[2:], uniforms=True)
+
+
+def test_a_text_block_never_replaces_another(use_recipe):
+    recipe = use_recipe({"family": "value"}, name="岩")
+    for language in ("OSL", "OSL"):
+        bpy.ops.noiseloom.export_shader(language=language, destination="TEXT")
+    assert [text.as_string() for text in bpy.data.texts] == [noiseloom.shader(recipe, "osl")] * 2
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [({"destination": "CLIPBOARD"}, "background"), ({"destination": "TEXT", "lookup": "PACKED"}, "export to a file")],
+)
+def test_a_destination_that_cannot_take_it_says_so(use_recipe, options, cause):
+    use_recipe({"family": "improved_perlin"})
+    with pytest.raises(RuntimeError, match=cause):
+        bpy.ops.noiseloom.export_shader(**options)
+
+
+def test_godot_noise_goes_out_and_comes_back(use_recipe, tmp_path):
+    recipe = use_recipe({"family": "opensimplex2s", "dimensions": 3, "frequency": 0.03, "octaves": 4, "gain": 0.4})
+    bpy.ops.noiseloom.export_godot_noise(filepath=str(tmp_path / "hills"))
+    bpy.ops.noiseloom.import_recipe(filepath=str(tmp_path / "hills.tres"), dimensions=3)
+    assert bpy.context.scene.noiseloom_recipe.name == "hills"
+    assert recipes.read(bpy.context.scene.noiseloom_recipe) == recipe
+
+
+def test_godot_noise_explains_why_it_is_unavailable(use_recipe, tmp_path):
+    use_recipe({"family": "worley"})
+    with pytest.raises(RuntimeError, match="has no worley"):
+        bpy.ops.noiseloom.export_godot_noise(filepath=str(tmp_path / "a.tres"))

@@ -1,11 +1,12 @@
 """How each shader language spells things."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import NamedTuple
 
 from ...compiler.ops import Type
+from .text import fixed_point_number, number
 
 
 class Binding(IntEnum):
@@ -72,6 +73,7 @@ class Dialect:
     # Vector types by element, for tables at file scope. Without them tables are flat and local to a function.
     vectors: Mapping[Type, str] | None
     array: tuple[str, str]  # before and after a table's entries
+    number: Callable[[float, Type], str] = number
 
     def spelling(self, op: str, type: Type) -> Spelling:
         return self.spellings.get(f"{op} {type.name}", self.spellings[op])
@@ -85,7 +87,8 @@ GLSL = Dialect(
     vectors={Type.FLOAT: "vec", Type.INT: "ivec"},
     array=("const {type} {name}[{length}] = {type}[{length}](", ");"),
 )
-GODOT = replace(GLSL, array=("const {type} {name}[{length}] = {{", "};"))
+# Godot writes a shader out again for the driver, with its numbers in fixed point.
+GODOT = replace(GLSL, array=("const {type} {name}[{length}] = {{", "};"), number=fixed_point_number)
 HLSL = replace(
     GLSL,
     spellings=C_LIKE | {"mix": Spelling("lerp({0}, {1}, {2})")},

@@ -12,7 +12,7 @@ from ...compiler.trees import AXES
 from . import copies, tables
 from .dialects import Binding, Dialect, Spelling
 from .syntax import Assignment, Block, Expression, Statement, Term, Variable, layout, spell, substitute, variables
-from .text import INDENT, Names, broken, comment, number, wrapped
+from .text import INDENT, Names, broken, comment, wrapped
 
 LONGEST_EXPRESSION = 72  # longer ones get a variable
 TRANSPARENT = ("named", "within")
@@ -133,7 +133,7 @@ class _Body:
         return term
 
     def literal(self, literal: float, type: Type) -> Expression:
-        text = self.dialect.booleans[int(literal)] if type is Type.BOOL else number(literal, type)
+        text = self.dialect.booleans[int(literal)] if type is Type.BOOL else self.dialect.number(literal, type)
         return Expression(Spelling(text, Binding.PREFIX if text.startswith("-") else Binding.ATOM))
 
     def step(self, value: Value, args: list[Term], usage: "_Usage") -> Term | Sequence[Term]:

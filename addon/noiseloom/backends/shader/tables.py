@@ -9,7 +9,7 @@ from ...compiler.ir import Table
 from ...compiler.ops import Type
 from ...compiler.trees import AXES
 from .dialects import Binding, Dialect, Spelling
-from .text import number, wrapped
+from .text import wrapped
 
 TEXTURE_WIDTH = 256
 
@@ -33,7 +33,7 @@ def row_type(table: Table, dialect: Dialect) -> str:
 def declaration(table: Table, name: str, dialect: Dialect, is_texture: bool) -> list[str]:
     if is_texture:
         return [f"uniform sampler2D {name};"]
-    kind, rows = row_type(table, dialect), [[number(x, table.type) for x in row] for row in table.rows()]
+    kind, rows = row_type(table, dialect), [[dialect.number(x, table.type) for x in row] for row in table.rows()]
     if dialect.vectors is None:
         entries = [x for row in rows for x in row]
     else:

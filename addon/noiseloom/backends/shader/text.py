@@ -1,5 +1,6 @@
 """Names, numbers and line breaks in shader text."""
 
+import math
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -31,6 +32,14 @@ def number(value: float, type: Type) -> str:
     if type is Type.FLOAT:
         return str(np.float32(value))  # the shortest digits that read back the same
     return "(-2147483647 - 1)" if value == -(2**31) else str(int(value))
+
+
+def fixed_point_number(value: float, type: Type) -> str:
+    """For a compiler that keeps 14 decimal places: a small float becomes an exact quotient of larger ones."""
+    if type is not Type.FLOAT or not 0 < abs(value) < 1e-4:
+        return number(value, type)
+    scale = 2.0 ** min(-math.floor(math.log2(abs(value))), 126)
+    return f"({number(value * scale, type)} / {number(scale, type)})"
 
 
 def wrapped(opening: str, items: Sequence[str], closing: str) -> list[str]:

@@ -77,7 +77,7 @@ export function createMaterial({
 } = {}) {
   const options = Object.entries({ time, strength, yUp, view, range, lowColor, highColor, lightDirection });
   return new ShaderMaterial({
-    name: $title,
+    name: "$prefix",
     glslVersion: GLSL3,
     precision: "highp",
     uniforms: { ...createUniforms(), ...Object.fromEntries(options.map(([name, value]) => [name, { value }])) },

@@ -1,0 +1,163 @@
+"""The OSL material, rendered by Cycles."""
+
+import bpy
+import numpy as np
+import pytest
+
+import displaced_sphere as sphere
+import noiseloom
+from noiseloom.blender import recipes
+from noiseloom.blender.shading import material, scripts
+
+
+@pytest.fixture
+def scene(use_recipe, tmp_path):
+    use_recipe(sphere.LAYER)
+    bpy.ops.object.camera_add(location=(0, 0, 9))
+    scene = bpy.context.scene
+    scene.camera = bpy.context.object
+    scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", sphere.SPAN
+    bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=7, calc_uvs=False)
+    bpy.context.object.data.shade_smooth()
+    scene.render.resolution_x = scene.render.resolution_y = sphere.SIDE
+    scene.cycles.samples, scene.cycles.use_denoising, scene.cycles.filter_width = 1, False, 0.01
+    scene.render.image_settings.file_format, scene.render.filepath = "OPEN_EXR", str(tmp_path / "render.exr")
+    return scene
+
+
+def script():
+    return bpy.context.object.active_material.node_tree.nodes[material.SCRIPT]
+
+
+def layer():
+    return bpy.context.scene.noiseloom_recipe.noiseloom.layers[0]
+
+
+def emit(output):
+    tree = script().id_data
+    emission = tree.nodes.new("ShaderNodeEmission")
+    tree.links.new(script().outputs[output], emission.inputs["Color"])
+    tree.links.new(emission.outputs[0], tree.get_output_node("CYCLES").inputs["Surface"])
+
+
+def pixels(path):
+    return np.reshape(bpy.data.images.load(path).pixels, (sphere.SIDE, sphere.SIDE, 4))[..., :3]
+
+
+def render(output):
+    emit(output)
+    bpy.ops.render.render(write_still=True)
+    return pixels(bpy.context.scene.render.filepath)
+
+
+def assert_shows(values, time=0.0):
+    recipe = recipes.read(bpy.context.scene.noiseloom_recipe)
+    np.testing.assert_allclose(values[..., 0], sphere.expected(0, recipe=recipe, time=time)[0], atol=3e-3)
+
+
+def test_one_click_wires_color_and_normal(scene):
+    bpy.ops.noiseloom.create_osl_material()
+    surface = script().id_data.nodes["Principled BSDF"]
+    assert surface.inputs["Normal"].links[0].from_socket == script().outputs["Normal"]
+    assert surface.inputs["Base Color"].is_linked
+    assert {"Seed", "Frequency", "Octaves", "Lacunarity", "Gain", "Amplitude", "Time"} < set(script().inputs.keys())
+    assert (scene.render.engine, scene.cycles.shading_system) == ("CYCLES", True)
+    assert_shows(render("Value"))
+
+
+@pytest.mark.parametrize("displaces", [False, True])
+def test_the_normal_is_that_of_the_displaced_surface(scene, displaces):
+    bpy.ops.noiseloom.create_osl_material(strength=sphere.STRENGTH, use_displacement=displaces)
+    values, normals = sphere.expected(is_displaced=displaces)
+    np.testing.assert_allclose(render("Value")[..., 0], values, atol=3e-3)
+    assert sphere.degrees_between(render("Normal"), normals).max() < 0.3
+
+
+def test_a_mesh_that_the_recipe_displaced_is_not_displaced_again(scene):
+    bpy.ops.noiseloom.displace(strength=sphere.STRENGTH)
+    bpy.ops.noiseloom.create_osl_material(use_displacement=True)
+    values, normals = sphere.expected()
+    np.testing.assert_allclose(render("Value")[..., 0], values, atol=3e-3)
+    assert sphere.degrees_between(render("Normal"), normals).max() < 0.5
+
+
+def test_main_settings_reach_the_sockets_without_compiling(scene, monkeypatch):
+    bpy.ops.noiseloom.create_osl_material()
+    monkeypatch.setattr(scripts, "compile_node", lambda _: pytest.fail("compiled"))
+    layer().seed, layer().frequency, layer().octaves, layer().gain = -(2**31), 0.8, 2.5, 0.3
+    bpy.context.view_layer.update()
+    assert script().inputs["Frequency"].default_value == pytest.approx(0.8)
+    assert_shows(render("Value"))
+
+
+def test_other_changes_compile_it_again_and_keep_its_links(scene):
+    bpy.ops.noiseloom.create_osl_material()
+    layer().family = "VALUE"
+    bpy.ops.noiseloom.edit_list(list="LAYERS", action="ADD")
+    bpy.context.view_layer.update()
+    assert script().outputs["Normal"].is_linked
+    assert_shows(render("Value"))
+    assert len(bpy.data.texts) == 1
+
+
+def test_a_socket_keeps_the_users_value_until_its_setting_changes(scene):
+    bpy.ops.noiseloom.create_osl_material()
+    script().inputs["Gain"].default_value = 0.25
+    layer().seed = 9
+    bpy.context.view_layer.update()
+    assert (script().inputs["Gain"].default_value, script().inputs["Seed"].default_value) == (0.25, 9)
+
+
+def test_keyframes_and_time_reach_a_rendered_frame(scene, tmp_path):
+    layer().use_evolve = True
+    for frame, frequency in ((1, 1.0), (13, 0.6)):
+        layer().frequency = frequency
+        layer().keyframe_insert("frequency", frame=frame)
+    scene.frame_set(1)
+    bpy.ops.noiseloom.create_osl_material()
+    emit("Value")
+    scene.frame_start, scene.frame_end, scene.render.filepath = 13, 13, str(tmp_path / "frame")
+    bpy.ops.render.render(animation=True)
+    scene.frame_set(13)
+    assert_shows(pixels(str(tmp_path / "frame0013.exr")), time=0.5)
+
+
+def test_a_compile_error_is_reported_and_stops_the_old_shader(scene, monkeypatch):
+    bpy.ops.noiseloom.create_osl_material()
+    kept = bpy.context.object.active_material.noiseloom
+    with monkeypatch.context() as patch:
+        patch.setattr(material, "material_script", lambda _: "shader broken() { missing_name = 1; }")
+        layer().family = "VALUE"
+        bpy.context.view_layer.update()
+        assert "missing_name" in kept.fault
+        assert np.ptp(render("Value")) == 0
+        before = len(bpy.data.materials), len(bpy.data.texts)
+        with pytest.raises(RuntimeError, match="missing_name"):
+            bpy.ops.noiseloom.create_osl_material()
+        assert (len(bpy.data.materials), len(bpy.data.texts)) == before
+    layer().seed = 2
+    bpy.context.view_layer.update()
+    assert not kept.fault
+    assert_shows(render("Value"))
+
+
+def test_a_broken_recipe_stops_the_shader_until_it_is_mended(scene):
+    bpy.ops.noiseloom.create_osl_material()
+    settings = scene.noiseloom_recipe.noiseloom
+    layer().rotation, settings.period = (0, 0, 0.3), (2, 2, 0)
+    bpy.context.view_layer.update()
+    assert "cannot tile" in bpy.context.object.active_material.noiseloom.fault
+    assert not script().bytecode
+    layer().rotation, settings.period = (0, 0, 0), (0, 0, 0)
+    bpy.context.view_layer.update()
+    assert_shows(render("Value"))
+
+
+def test_it_renders_without_the_add_on(scene, tmp_path):
+    bpy.ops.noiseloom.create_osl_material()
+    name = bpy.context.object.name
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    noiseloom.unregister()
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    assert bpy.context.object.name == name
+    np.testing.assert_allclose(render("Value")[..., 0], sphere.expected(0)[0], atol=3e-3)
