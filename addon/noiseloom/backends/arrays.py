@@ -1,9 +1,9 @@
 """Run a traced function over arrays, on the back end of choice."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,8 @@ from ..compiler.ir import Function, Settings
 from . import interpreter
 
 BACKENDS = ("native", "numpy")
+# One of those, None for the faster, or a function that takes the first four arguments of `evaluate`.
+Backend: TypeAlias = str | Callable[[Function, Settings, Sequence[NDArray[Any]], Sequence[NDArray[Any]]], None] | None
 
 
 @cache
@@ -39,7 +41,7 @@ def evaluate(
     settings: Settings,
     inputs: Sequence[NDArray[Any]],
     outputs: Sequence[NDArray[Any]],
-    backend: str | None = None,
+    backend: Backend = None,
     threads: int | None = None,
 ) -> None:
     """Fill `outputs` with the function's results.
@@ -48,7 +50,7 @@ def evaluate(
     inputs give the parameters and the outputs take the results. An input with one row or one column
     is shared by all.
     """
-    if backend not in (None, *BACKENDS):
+    if backend not in (None, *BACKENDS) and not callable(backend):
         raise ValueError(f"backend must be 'native' or 'numpy', not {backend!r}")
     if backend == "native" and fastest_backend() != "native":
         raise ValueError(f"The native back end needs llvmlite, which did not load: {_native_fault()}")
@@ -57,7 +59,9 @@ def evaluate(
     _check_shapes(function, inputs, outputs)
     if outputs[0].size == 0:
         return
-    if (backend or fastest_backend()) == "numpy":
+    if callable(backend):
+        backend(function, settings, inputs, outputs)
+    elif (backend or fastest_backend()) == "numpy":
         interpreter.run(function, settings, inputs, outputs)
     else:
         from .llvm import kernel
