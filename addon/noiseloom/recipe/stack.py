@@ -98,7 +98,11 @@ class Stack:
         for position, join in enumerate(joins):
             weight = join.factor
             for mask in join.masks:
-                weight *= mask.weight(self._measures(mask, join.space_axes, height, joins[:position], at))
+                if mask.kind == "slope":
+                    height, steepness = self._with_steepness(height, joins[:position], join.space_axes, at)
+                    weight *= mask.weight((steepness,))
+                else:
+                    weight *= mask.weight(self._measures(mask, join.space_axes, height, at))
             own, weight = self._layer(join.source, at), named("weight", weight)
             if join.blend == "add" or position == 0:
                 height = named("height", height + own * weight)
@@ -106,15 +110,15 @@ class Stack:
                 height = named("height", mix(height, BLENDS[join.blend].combine(height, own, join.radius), weight))
         return height
 
-    def _measures(self, mask: Ramp, axes: int, height: Value, below: tuple[_Join, ...], at: Place) -> Vector:
+    def _measures(self, mask: Ramp, axes: int, height: Value, at: Place) -> Vector:
         """What the mask's ramp is applied to."""
         if mask.source is not None:
             return (self._layer(mask.source, at),)
-        if mask.kind == "height":
-            return (height,)
-        if mask.kind != "slope":
-            return mask.distances(at.p[:axes])
+        return (height,) if mask.kind == "height" else mask.distances(at.p[:axes])
+
+    def _with_steepness(self, height: Value, below: tuple[_Join, ...], axes: int, at: Place) -> tuple[Value, Value]:
+        """The height comes with the slope where it can, which spares evaluating the layers below twice."""
         # Each slope mask inside another would add an order of derivatives.
         plain = tuple(join for join in below if all(other.kind != "slope" for other in join.masks))
-        _, slope = with_gradient(lambda space: self._blended(plain, at._replace(p=space + at.p[axes:])), at.p[:axes])
-        return (named("steepness", length_of(slope)),)
+        level, slope = with_gradient(lambda p: self._blended(plain, at._replace(p=p + at.p[axes:])), at.p[:axes])
+        return level if plain == below else height, named("steepness", length_of(slope))
