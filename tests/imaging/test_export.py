@@ -58,6 +58,17 @@ def test_the_measured_range_spans_all_tiles_and_frames(bake, capsys):
     assert "clipped" not in capsys.readouterr().err
 
 
+def test_the_sidecars_numbers_give_the_same_files_without_measuring(bake):
+    options = "--size 32 --maps height flow curvature"
+    bake(LOOP, "a.png", f"{options} --range measured --sidecar")
+    height, flow, curvature = (
+        facts["channels"][0] for facts in json.loads(Path("a.png.json").read_text())["maps"].values()
+    )
+    scales = f"--flow-scale {flow['flow_scale']} --curvature-scale {curvature['curvature_scale']}"
+    bake(LOOP, "b.png", f"{options} {scales} --low {height['range'][0]} --high {height['range'][1]}")
+    assert list(contents("a_*").values()) == list(contents("b_*").values())
+
+
 def test_clipping_is_reported_and_never_wraps(bake, capsys):
     values = read(bake(LOOP, "a.exr", "--size 40"))
     levels = read(bake(LOOP, "a.png", "--size 40 --low -0.1 --high 0.1"))
@@ -100,7 +111,7 @@ def test_the_bytes_do_not_depend_on_the_bands(bake, monkeypatch, recipe, suffix)
     options = "--size 300 --extent 9 9 --maps height normal --overwrite"
     bake(recipe, f"a{suffix}", options)
     expected = contents()
-    for rows in (1, 7):
+    for rows in (2, 7):
         monkeypatch.setattr(baker, "FIRST_BAND_PIXELS", 300 * rows)
         monkeypatch.setattr(baker, "MOST_BAND_PIXELS", 300 * rows)
         bake(recipe, f"a{suffix}", options)

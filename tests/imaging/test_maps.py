@@ -80,6 +80,11 @@ def test_maps_follow_from_the_value_and_its_gradient(bake, backend):
         np.testing.assert_allclose(read(path.with_name(f"a_{name}.exr")), np.atleast_3d(expected[name]), atol=2e-5)
 
 
+def test_a_plateau_at_the_threshold_is_outside_a_hard_mask_and_halfway_up_a_soft_one(bake):
+    assert not read(bake({"amplitude": 0}, "a.png", "--size 4 --maps mask")).any()
+    assert (read(bake({"amplitude": 0}, "b.exr", "--size 4 --maps mask --softness 0.1")) == 0.5).all()
+
+
 def test_flow_runs_downhill_and_rests_at_one_half(bake):
     np.testing.assert_allclose(
         read(bake(incline(1), "a.exr", "--size 4 --maps flow --flow downhill --flow-scale 2"))[0, 0],

@@ -16,7 +16,7 @@ from ..imaging.engines import ENGINES
 from ..imaging.export import Export, Report
 from ..imaging.job import Job
 from ..imaging.maps import MAPS
-from ..imaging.settings import PACKED_KEYS, Area, Look, Output
+from ..imaging.settings import DEFAULT_SIZES, PACKED_KEYS, Area, Look, Output
 from ..imaging.steps import Task
 from . import options as shared
 
@@ -28,6 +28,7 @@ examples:
   noiseloom bake planet -o planet.exr --domain sphere --size 4096 2048
   noiseloom bake fire.json -o fire.png --frame-count 64 --flipbook --size 256
   noiseloom bake cloud.json -o cloud.raw --domain volume --size 128"""
+_SIDES = ("width", "height", "slices")
 _BAR_WIDTH, _REDRAW_SECONDS = 30, 0.1
 
 
@@ -81,23 +82,19 @@ def _numbers(text: str) -> Iterable[int]:
 def _implied(options: argparse.Namespace, output: Output) -> dict[str, Any]:
     """Settings that follow from others, unless they are given too."""
     sides = options.size or []
-    is_volume = options.domain == "volume" or (options.domain is None and len(sides) == 3)
-    if len(sides) > 2 + is_volume:
+    domain = (options.domain or ("volume" if len(sides) == 3 else "plane")).lower()
+    if len(sides) > 2 + (domain == "volume"):
         raise ValueError(f"--size takes a width, a height and, for a volume, its slices, not {len(sides)} numbers")
-    implied: dict[str, Any] = {}
-    if is_volume:
-        implied |= {"domain": "volume", "width": 128, "height": 128, "slices": sides[0] if sides else 128}
-    if options.domain == "sphere":
-        implied |= {"width": 2048, "height": 1024}
+    implied: dict[str, Any] = {"domain": domain, **dict(zip(_SIDES, DEFAULT_SIZES.get(domain, ()), strict=False))}
     if engine := ENGINES.get(output.engine):
         implied |= engine.settings(Area().width)
     if len(sides) == 1:
-        sides = [sides[0], max(sides[0] // 2, 1) if options.domain == "sphere" else sides[0]]
+        sides = [sides[0], max(sides[0] // 2, 1)] if domain == "sphere" else sides * (2 + (domain == "volume"))
     if options.low is not None or options.high is not None:
         implied["range"] = "given"
     if options.pack_recipes:
         implied |= dict.fromkeys(PACKED_KEYS, "height")
-    return implied | dict(zip(("width", "height", "slices"), sides, strict=False))
+    return implied | dict(zip(_SIDES, sides, strict=False))
 
 
 def run(options: argparse.Namespace) -> None:

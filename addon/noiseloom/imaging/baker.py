@@ -9,21 +9,22 @@ from typing import NamedTuple
 import numpy as np
 
 from ..backends import arrays
+from ..compiler.ir import Settings
 from ..compiler.settings import Binder
 from ..recipe.field import program
 from ..recipe.model import Recipe
 from .domains import Cell, Floats, Indices
 from .job import Job, Sheet
+from .maps import look_keys
 from .steps import Steps
 from .texels import CURVE_POINTS, Dials, Tables, Variant, pixel_function
 
 Channels = Sequence[tuple[Recipe, str]]
 
 # Recipes and maps differ a thousandfold in cost, so a band is sized by how long the last one took.
-BAND_SECONDS, FIRST_BAND_PIXELS, MOST_BAND_PIXELS = 0.04, 2**15, 2**20
+BAND_SECONDS, FIRST_BAND_PIXELS, MOST_BAND_PIXELS = 0.04, 2**15, 2**22
 CURVATURE_RADIUS = 1 / 128  # of the domain's breadth
 SURVEY_PATCHES, SURVEY_PIXELS = 16, 2**17
-_NEED_RANGE = frozenset(("height", "color_r", "color_g", "color_b", "roughness"))
 _EVEN = np.linspace(0.0, 1.0, CURVE_POINTS)
 
 
@@ -47,12 +48,17 @@ class Band(NamedTuple):
 
 
 class Baker:
-    def __init__(self, job: Job, channels: Channels, backend: str | None = None, threads: int | None = None) -> None:
+    def __init__(
+        self, job: Job, channels: Channels, backend: arrays.Backend = None, threads: int | None = None
+    ) -> None:
         """`channels` are all that will be asked for, after `prepare` has run."""
         self.job, self.domain, self.backend, self.threads = job, job.domain, backend, threads
         self.wanted = {recipe: {name for owner, name in channels if owner == recipe} for recipe, _ in channels}
         self.scales = {recipe: Scales() for recipe in self.wanted}
-        self.ranged = [recipe for recipe, names in self.wanted.items() if names & _NEED_RANGE]
+        self.ranged = [
+            recipe for recipe, names in self.wanted.items() if any("range" in look_keys(name) for name in names)
+        ]
+        self.bound: dict[Recipe, tuple[Settings, Tables]] = {}
         self.columns = np.arange(job.area.width)
 
     @property
@@ -64,6 +70,7 @@ class Baker:
     def prepare(self) -> Steps[None]:
         look = self.job.look
         for recipe, scales in self.scales.items():
+            self._bind(recipe)  # for measuring
             if recipe in self.ranged and look.range == "measured":
                 scales.low, scales.high = yield from self._measure(recipe)
             elif recipe in self.ranged:
@@ -81,6 +88,7 @@ class Baker:
             if "curvature" in wanted:
                 typical = look.curvature_scale or np.quantile(abs((yield from self._survey(recipe, "convexity"))), 0.95)
                 scales.curvature = float(typical) or 1.0
+            self._bind(recipe)
 
     def sweep(self, sheet: Sheet, visit: Callable[[Band], None], is_top_first: bool = True) -> Steps[None]:
         """Visit a sheet's bands, from its first cell to its last. `is_top_first` is the order within each."""
@@ -90,7 +98,9 @@ class Baker:
         for shelf in range(down):
             cells, done = [job.cell(sheet, index) for index in range(job.cell_count)[shelf * across :][:across]], 0
             while done < height:
-                band, start = rows[done : done + math.ceil(pixels / job.size[0])], time.perf_counter()
+                # A lone row would be compiled for separately.
+                end = done + max(int(pixels / job.size[0]), 2)
+                band, start = rows[done : end + (end == height - 1)], time.perf_counter()
                 visit(Band(shelf * height + done, band, cells))
                 count, done = len(band) * job.size[0], done + len(band)
                 pixels = min(count * BAND_SECONDS / max(time.perf_counter() - start, 1e-6), MOST_BAND_PIXELS)
@@ -133,16 +143,17 @@ class Baker:
         columns: Indices,
         out: Floats,
     ) -> None:
-        noise, settings = program(recipe, fading=True)
-        bind = Binder(as_constants=False, prefix="map_", settings=dict(settings))
+        noise, (settings, tables) = program(recipe, fading=True).function, self.bound[recipe]
         locate, inputs = self.domain.samples(cell, rows, columns, names)
         variant = Variant(self.job.look.normal_space == "tangent", is_srgb)
         count = sum(array.shape[2] for array in inputs)
-        function = pixel_function(noise, locate, count, names, self._tables(self.scales[recipe], bind), variant)
-        arrays.evaluate(function, bind.settings, inputs, [out], self.backend, self.threads)
+        function = pixel_function(noise, locate, count, names, tables, variant)
+        arrays.evaluate(function, settings, inputs, [out], self.backend, self.threads)
 
-    def _tables(self, scales: Scales, bind: Binder) -> Tables:
-        look, values = self.job.look, scales.sorted_values
+    def _bind(self, recipe: Recipe) -> None:
+        """Hand the recipe's present scales to the traced code."""
+        look, scales = self.job.look, self.scales[recipe]
+        values, bind = scales.sorted_values, Binder(False, "map_", dict(program(recipe, fading=True).settings))
         lowest, spread = float(values[0]), float(values[-1] - values[0]) or 1.0
         dials = Dials(
             low=scales.low,
@@ -150,7 +161,7 @@ class Baker:
             strength=look.strength,
             green=1.0 if look.green == "opengl" else -1.0,
             threshold=look.threshold,
-            softness=max(look.softness, 1e-20),
+            softness=look.softness,
             roughness_low=look.roughness_low,
             roughness_high=look.roughness_high,
             swirl=float(look.flow == "swirl"),
@@ -163,10 +174,13 @@ class Baker:
         positions, *colors = np.transpose(self.job.ramp)
         ramp = np.stack([np.interp(_EVEN, positions, color) for color in colors], axis=1)
         ranks = np.searchsorted(values, (lowest + _EVEN * spread).astype(np.float32), "right") / len(values)
-        return Tables(
-            bind.table("dials", [np.array(dials, float)]),
-            bind.table("ramp", ramp, CURVE_POINTS),
-            bind.table("ranks", ranks, CURVE_POINTS),
+        self.bound[recipe] = (
+            bind.settings,
+            Tables(
+                bind.table("dials", [np.array(dials, float)]),
+                bind.table("ramp", ramp, CURVE_POINTS),
+                bind.table("ranks", ranks, CURVE_POINTS),
+            ),
         )
 
     def _quantity(self, recipe: Recipe, name: str, cell: Cell, rows: Indices, columns: Indices) -> Floats:

@@ -8,13 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..backends.arrays import Backend
 from ..files import replacing
+from ..recipe.model import Recipe
 from . import formats
 from .baker import Baker, Band
 from .domains import Box, Tile
 from .engines import ENGINES, Terrain
 from .formats import Format
 from .job import Job, Sheet
+from .maps import look_keys
 from .settings import LONGEST_SIDE, Output
 from .steps import Steps
 from .unwrapped import udim
@@ -50,7 +53,7 @@ class Export:
         *,
         tiles: Iterable[int] | None = None,
         frames: Iterable[int] | None = None,
-        backend: str | None = None,
+        backend: Backend = None,
         threads: int | None = None,
     ) -> None:
         self.path, self.maps, self.output, self.engine = path, list(maps), output, ENGINES.get(output.engine)
@@ -183,8 +186,7 @@ class Export:
             "maps": {
                 name: {
                     "bits": self._format(name).bits,
-                    "channels": [channel for _, channel in channels],
-                    **self._scales(name),
+                    "channels": [self._channel_facts(*channel) for channel in channels],
                 }
                 for name, channels in self.channels.items()
             },
@@ -206,19 +208,11 @@ class Export:
             return {"engine": self.engine.label, "importer": self.engine.importer(terrain), **facts}
         return facts
 
-    def _scales(self, name: str) -> dict[str, Any]:
-        """What it takes to turn a map's channels back into quantities."""
-        found: dict[str, list[Any]] = {}
-        for recipe, channel in self.channels[name]:
-            scales = self.baker.scales[recipe]
-            known = {
-                "height": ("ranges", [scales.low, scales.high]),
-                "flow_x": ("flow_scales", scales.flow),
-                "curvature": ("curvature_scales", scales.curvature),
-            }
-            if channel in known:
-                found.setdefault(known[channel][0], []).append(known[channel][1])
-        return found
+    def _channel_facts(self, recipe: Recipe, name: str) -> dict[str, Any]:
+        """What it takes to turn a channel back into a quantity, or to bake it again without measuring."""
+        scales = self.baker.scales[recipe]
+        known = {"range": [scales.low, scales.high], "flow_scale": scales.flow, "curvature_scale": scales.curvature}
+        return {"holds": name} | {key: value for key, value in known.items() if key in look_keys(name)}
 
 
 def _share(noun: str, everything: Sequence[Any], numbers: Iterable[int] | None) -> list[Any]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..recipe.model import Recipe
 from . import ramps
 from .domains import Box, Cell, Domain, Sphere, Tile
-from .maps import LOOK_KEYS, MAPS
+from .maps import MAPS, look_keys
 from .settings import PACKED_KEYS, Area, Look
 
 MOST_FILES = 100_000  # of each map
@@ -93,7 +93,7 @@ class Job:
     def essence(self, name: str) -> object:
         """All that a map's pixels depend on, besides the surface."""
         channels = self.channels(name, is_float=True)
-        keys = {key for _, channel in channels for key in LOOK_KEYS[channel.partition("_")[0]]}
+        keys = {key for _, channel in channels for key in look_keys(channel)}
         ramp = self.ramp if any(channel.startswith("color") for _, channel in channels) else None
         return channels, self.area, self.time, ramp, {key: getattr(self.look, key) for key in keys}
 

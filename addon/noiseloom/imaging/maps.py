@@ -23,8 +23,7 @@ MAPS = {
 }
 
 _RANGE = ("range", "low", "high")
-# The settings of the look that each kind of channel reads.
-LOOK_KEYS: dict[str, tuple[str, ...]] = {
+_LOOK_KEYS: dict[str, tuple[str, ...]] = {
     "height": _RANGE,
     "normal": ("strength", "normal_space", "green"),
     "color": _RANGE,
@@ -35,3 +34,8 @@ LOOK_KEYS: dict[str, tuple[str, ...]] = {
     "flow": ("strength", "green", "flow", "flow_scale"),
     **dict.fromkeys(("value", "dissolve", "black", "white"), ()),
 }
+
+
+def look_keys(channel: str) -> tuple[str, ...]:
+    """The settings of the look that a channel reads."""
+    return _LOOK_KEYS[channel.partition("_")[0]]

@@ -13,6 +13,7 @@ DOMAINS = {
     "volume": ("Volume", "A box, as an atlas of slices or as raw voxels"),
     "surface": ("Mesh", "The surface of the active mesh, through its UVs"),
 }
+DEFAULT_SIZES = {"plane": (1024, 1024), "sphere": (2048, 1024), "volume": (128, 128), "surface": (1024, 1024)}
 RANGES = {
     "auto": ("Automatic", "Float heights keep their raw values; everything else spans the recipe's bounds"),
     "bounds": ("Bounds", "The range that the recipe can never leave"),
@@ -56,7 +57,7 @@ class Area(Record):
     domain: str = declare(Choice("Domain", "What the image is a map of", "plane", DOMAINS))
     width: int = declare(_pixels("Width", "Pixels across each tile, frame or slice", 1024))
     height: int = declare(_pixels("Height", "Pixels up each tile, frame or slice", 1024))
-    slices: int = declare(Number("Slices", "Voxels along z in a volume", 64, (1, 4096), (1, 256)))
+    slices: int = declare(Number("Slices", "Voxels along z in a volume", 128, (1, 4096), (1, 256)))
     origin: tuple[float, ...] = declare(
         Numbers("Origin", "The area's lowest corner, or the sphere's center", (0.0,) * 3, _FAR, (-16, 16), "length")
     )

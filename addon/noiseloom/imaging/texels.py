@@ -24,6 +24,7 @@ from ..compiler.language import (
     with_gradient,
 )
 from ..compiler.tracing import call
+from ..compiler.vectors import cross, scaled, unit
 from ..noise.blending import smooth_step
 
 CURVE_POINTS = 1024
@@ -84,18 +85,6 @@ class Variant(NamedTuple):
 
     is_tangent: bool
     is_srgb: bool
-
-
-def cross(a: Vector, b: Vector) -> Vector:
-    return tuple(a[(k + 1) % 3] * b[(k + 2) % 3] - a[(k + 2) % 3] * b[(k + 1) % 3] for k in range(3))
-
-
-def scaled(vector: Vector, factor: Operand) -> Vector:
-    return tuple(x * factor for x in vector)
-
-
-def unit(vector: Vector) -> Vector:
-    return scaled(vector, 1.0 / sqrt(maximum(dot(vector, vector), 1e-30)))
 
 
 def in_tangent_space(direction: Vector, axes: Axes) -> Vector:
@@ -192,7 +181,8 @@ class Texel:
 
     @cached_property
     def mask(self) -> Value:
-        return smooth_step((self.value - self.dials.threshold) / self.dials.softness + 0.5)
+        above, softness = self.value - self.dials.threshold, constant(self.dials.softness)
+        return select(softness > 0.0, smooth_step(above / softness + 0.5), select(above > 0.0, 1.0, 0.0))
 
     @cached_property
     def dissolve(self) -> Value:

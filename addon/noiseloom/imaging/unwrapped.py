@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from ..compiler.ir import Value, Vector
 from ..compiler.language import clamp, dot, select
+from ..compiler.vectors import cross, scaled
 from . import raster
 from .domains import Cell, Domain, Floats, Indices, Samples, Tile, per_column, per_row
 from .settings import Area
 from .steps import Steps
-from .texels import NEED_SLOPE, Axes, Site, cross, scaled
+from .texels import NEED_SLOPE, Axes, Site
 
 UDIM_COLUMNS, UDIM_ROWS = 10, 100
 MOST_LAYERS = 32  # of faces on top of each other, on average

@@ -1,5 +1,10 @@
 """Baked images hold the right pixels, and keep them."""
 
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
 import bpy
 import numpy as np
 import pytest
@@ -223,6 +228,25 @@ def test_a_rendered_animation_shows_each_frames_keyed_values(use_recipe, tmp_pat
     tree = bpy.context.object.active_material.node_tree
     tree.links.new(tree.nodes["Image Texture"].outputs[0], tree.nodes["Material Output"].inputs[0])
     look_down(1, 4)
+    use_recipe(LAYER)  # the image's recipe need not be the active one
+    scene.render.use_persistent_data = bpy.app.version >= (5, 0)
     scene.frame_end, scene.render.filepath = 2, str(tmp_path / "frame")
     bpy.ops.render.render(animation=True)
     assert [load_pixels(path).mean() for path in sorted(tmp_path.glob("frame*"))] == pytest.approx([0.2, 0.7], abs=2e-3)
+
+
+if executable := os.environ.get("NOISELOOM_BLENDER"):
+
+    def test_in_a_window_a_long_bake_is_canceled_by_esc(built_zips, tmp_path):
+        script = shutil.copy(Path(__file__).with_name("window_bake.py"), tmp_path)
+        blender = [executable, "--enable-event-simulate", "--python", script, "--", built_zips["portable"]]
+        output = subprocess.check_output(
+            ["xvfb-run", "-a", "-s", "-screen 0 800x600x24 -ac", *blender],
+            env=os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path / "profile")},
+            cwd=tmp_path,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=300,
+        )
+        assert "Traceback" not in output, output
+        assert "All steps are done" in output

@@ -154,6 +154,21 @@ def test_the_detail_map_stays_out_of_materials_and_meshes_that_others_share(use_
         assert len(bpy.context.object.active_material.node_tree.nodes) == count + 2
 
 
+def test_the_detail_map_outlasts_applying_the_displacement_and_gives_way_to_a_new_one(use_recipe):
+    grid(8)
+    for seed in (1, 2):
+        use_recipe(LAYER | {"seed": seed})
+        bpy.ops.noiseloom.displace()
+        bpy.ops.noiseloom.bake_detail(width=16, height=16)
+    (image,) = (node.image for node in bpy.context.object.active_material.node_tree.nodes if node.type == "TEX_IMAGE")
+    assert image.noiseloom.recipe == bpy.context.scene.noiseloom_recipe
+    expected = pixels(image)
+    bpy.ops.noiseloom.apply_displacement()
+    first_layer().seed = 3
+    bpy.context.view_layer.update()
+    np.testing.assert_array_equal(pixels(image), expected)
+
+
 def test_operators_say_what_is_missing(use_recipe):
     use_recipe(LAYER)
     grid(2)

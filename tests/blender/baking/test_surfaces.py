@@ -8,6 +8,7 @@ import noiseloom
 from baked_scenes import first_layer, look_down, pixels, render
 from image_files import read
 from noiseloom.blender.node_writer import NodeWriter
+from numpy.lib.stride_tricks import sliding_window_view
 from runners import osl
 
 LAYER = {"family": "perlin", "dimensions": 3, "frequency": 1.5, "octaves": 3}
@@ -88,10 +89,12 @@ def test_heights_and_normals_equal_a_cycles_bake_of_the_exported_osl(use_recipe,
     ):
         bake(128, maps={name.upper()}, strength=0.5, fade=False, **ours)
         expected = cycles_bake(material, 128, **theirs)
-        covered = expected[..., 3] > 0
+        # Since 5.3 Cycles also fills the pixels that an island only touches.
+        covered = sliding_window_view(np.pad(expected[..., 3] > 0, 1), (3, 3)).all(axis=(2, 3))
         errors = np.abs(pixels(f"{bpy.context.object.name} {name}") - expected)[covered].max(axis=1)
         assert covered.mean() > 0.5
         assert expected[covered][:, 0].std() > 0.05
+        print(f"{name} {ours}: 99% of pixels within {np.quantile(errors, 0.99):.1e}, all within {errors.max():.1e}")
         # Cycles samples a hair off the pixel's center, and so may take the other face at a sharp edge.
         assert np.quantile(errors, 0.99) < 3e-3, (name, ours)
 

@@ -17,6 +17,7 @@ from ...imaging.steps import Steps, Task
 from ...imaging.unwrapped import udim
 from .. import properties, recipes
 from ..properties import props
+from ..shading import gpu_baking
 
 MOST_PIXELS = 100_000_000  # of one image, which as floats stays under the 2 GiB that Blender can pack
 MOST_PIXELS_AT_ONCE = 300_000_000  # of all maps and tiles: 5 GB, and as much again while they are computed
@@ -49,7 +50,7 @@ def version(image: Any) -> str:
     return str(image.noiseloom.job + image.noiseloom.stamp + str(image.noiseloom.bakes))
 
 
-def compute(job: Job, maps: Sequence[str]) -> Task[dict[str, Pixels]]:
+def compute(job: Job, maps: Sequence[str], device: str) -> Task[dict[str, Pixels]]:
     width, height = job.size
     pixels = width * height * len(job.sheets) * len(maps)
     if width * height > MOST_PIXELS or pixels > MOST_PIXELS_AT_ONCE:
@@ -61,7 +62,7 @@ def compute(job: Job, maps: Sequence[str]) -> Task[dict[str, Pixels]]:
     for name in maps:
         channels = job.channels(name, is_float=True)
         layouts[name] = [*channels * (3 if len(channels) == 1 else 1), (job.recipe, "white")][:4]
-    baker = Baker(job, [channel for channels in layouts.values() for channel in channels])
+    baker = Baker(job, [channel for channels in layouts.values() for channel in channels], gpu_baking.backend(device))
 
     def steps() -> Steps[dict[str, Pixels]]:
         yield from baker.prepare()

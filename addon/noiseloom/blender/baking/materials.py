@@ -49,7 +49,7 @@ def assign(obj: Any, material: Any) -> None:
     """In the active slot. A mesh that others share keeps its own material."""
     if not obj.material_slots:
         obj.data.materials.append(None)
-    if obj.data.users - obj.data.use_fake_user > 1 or not obj.data.is_editable:
+    if _is_shared(obj.data):
         obj.material_slots[obj.active_material_index].link = "OBJECT"
     obj.active_material = material
 
@@ -58,27 +58,46 @@ def add_normal_map(obj: Any, image: Any) -> list[str]:
     """Link the map in each of the object's materials. Returns the names of those that have no place for it."""
     if not any(slot.material for slot in obj.material_slots):
         assign(obj, create(obj.name, {"normal": image}))
+
+    def has_detail(node: Any) -> bool:
+        other = getattr(node, "image", None)
+        return bool(other and (other.noiseloom.object, other.noiseloom.map) == (obj, "normal"))
+
     crowded = []
-    for slot in obj.material_slots:
-        material = slot.material
-        if material is None or any(getattr(node, "image", None) == image for node in _nodes(material)):
-            continue
-        if not any(map(_is_free, _nodes(material))):
-            crowded.append(material.name)
-            continue
-        # The map fits this one mesh, so whoever shares the material must not get it.
-        is_shared = obj.data.users - obj.data.use_fake_user > 1 and slot.link == "DATA"
-        if is_shared or material.users - material.use_fake_user > 1 or not material.is_editable:
-            slot.link = "OBJECT" if is_shared or not obj.data.is_editable else slot.link
-            material = slot.material = material.copy()
-        shaders, before = list(filter(_is_free, _nodes(material))), set(_nodes(material))
-        normal = _normal(NodeWriter(material.node_tree), image)
-        for shader in shaders:
-            material.node_tree.links.new(normal, shader.inputs["Normal"])
-        added = [node for node in _nodes(material) if node not in before]
-        for column, node in enumerate(reversed(added), start=1):
-            node.location = shaders[0].location.x - column * _NODE_PITCH, shaders[0].location.y - 400
+    for slot in [slot for slot in obj.material_slots if slot.material]:
+        if earlier := list(filter(has_detail, _nodes(slot.material))):
+            for node in earlier:
+                node.image = image
+        elif any(map(_is_free, _nodes(slot.material))):
+            _link_normal_map(_unshared(obj, slot), image)
+        else:
+            crowded.append(slot.material.name)
+    refit(image)
     return crowded
+
+
+def _unshared(obj: Any, slot: Any) -> Any:
+    """The map fits this one object, so whoever shares its material must not get it."""
+    material, must_move = slot.material, slot.link == "DATA" and _is_shared(obj.data)
+    if must_move:
+        slot.link = "OBJECT"
+    if must_move or _is_shared(material):
+        slot.material = material.copy()
+    return slot.material
+
+
+def _is_shared(block: Any) -> bool:
+    return bool(block.users - block.use_fake_user > 1 or not block.is_editable)
+
+
+def _link_normal_map(material: Any, image: Any) -> None:
+    shaders, before = list(filter(_is_free, _nodes(material))), set(_nodes(material))
+    normal = _normal(NodeWriter(material.node_tree), image)
+    for shader in shaders:
+        material.node_tree.links.new(normal, shader.inputs["Normal"])
+    added = [node for node in _nodes(material) if node not in before]
+    for column, node in enumerate(reversed(added), start=1):
+        node.location = shaders[0].location.x - column * _NODE_PITCH, shaders[0].location.y - _NODE_PITCH
 
 
 def _nodes(material: Any) -> list[Any]:

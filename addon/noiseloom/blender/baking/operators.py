@@ -14,6 +14,7 @@ from .. import properties, recipes
 from ..base_operator import Operator
 from ..panel_parts import fields
 from ..recipe_operators import EditOperator
+from ..shading import gpu_baking
 from . import images, jobs, materials, settings, surfaces, upkeep
 from .progress import LongOperator
 
@@ -37,7 +38,7 @@ class _BakeOperator(LongOperator):
         job = jobs.current(texture, area, obj, context.scene, depsgraph, look)
         self.job = jobs.on_surface(job, maps, texture, obj, context.scene, depsgraph)
         self.uids, self.stamp = (texture.session_uid, obj and obj.session_uid), surfaces.stamp(obj, texture)
-        return images.compute(self.job, maps)
+        return images.compute(self.job, maps, self.device)
 
     def sources(self: Any) -> tuple[Any, Any]:
         return _found(bpy.data.textures, self.uids[0]), _found(bpy.data.objects, self.uids[1])
@@ -51,6 +52,7 @@ class _BakeOperator(LongOperator):
         if context.area and context.area.type == "IMAGE_EDITOR" and context.space_data.image not in existing.values():
             context.space_data.image = existing[next(iter(result))]
         self.report({"INFO"}, "Baked " + ", ".join(existing[name].name for name in result))
+        gpu_baking.report(self)
         for warning in job.warnings():
             self.report({"WARNING"}, warning)
 
@@ -105,7 +107,7 @@ class NOISELOOM_OT_bake_detail(_BakeOperator):
 
     bl_idname = "noiseloom.bake_detail"
     bl_label = "Bake Fine Detail"
-    __annotations__ = {key: settings.BAKE_ARGUMENTS[key] for key in ("width", "height", "padding")}
+    __annotations__ = {key: settings.BAKE_ARGUMENTS[key] for key in ("width", "height", "padding", "device")}
 
     @classmethod
     def obstacle(cls, context: Any) -> str | None:
@@ -148,7 +150,8 @@ class NOISELOOM_OT_export_maps(LongOperator):
         obj = surface_object(context, area.domain)
         job = jobs.current(texture, area, obj, scene, depsgraph, properties.read(Look, self))
         job = jobs.on_surface(job, maps, texture, obj, scene, depsgraph)
-        return Export(job, maps, self.path((obj or texture).name), properties.read(Output, self))
+        path, backend = self.path((obj or texture).name), gpu_baking.backend(self.device)
+        return Export(job, maps, path, properties.read(Output, self), backend=backend)
 
     def path(self: Any, name: str) -> Path:
         if not self.filepath or (self.filepath.startswith("//") and not bpy.data.filepath):
@@ -178,6 +181,7 @@ class NOISELOOM_OT_export_maps(LongOperator):
 
     def end(self, _context: Any, report: Report) -> None:
         self.report({"INFO"}, report.summary())
+        gpu_baking.report(self)
         for warning in report.warnings:
             self.report({"WARNING"}, warning)
 

@@ -2,10 +2,13 @@
 
 from typing import Any
 
+import bpy
+
 from ...imaging.maps import MAPS
 from ...imaging.settings import PACKED_KEYS
 from ..panel_parts import fields, message, section
 from ..recipe_panel import RecipePanel, in_image_editor
+from ..shading import gpu_baking
 from . import progress, surfaces, upkeep
 from .operators import current_images
 
@@ -46,6 +49,9 @@ class NOISELOOM_PT_bake(RecipePanel):
         strength.active = not (chosen.domain == "SURFACE" and surfaces.is_displaced(obj, texture))
         strength.prop(look, "strength")
         fields(layout, look, ("range", *("low", "high") * (look.range == "GIVEN")))
+        layout.prop(chosen, "device")
+        if gpu_baking.state.notice:
+            message(layout, context, gpu_baking.state.notice)
         _draw_actions(layout, context)
         _draw_images(layout, context)
         _draw_map_settings(layout, chosen, texture)
@@ -85,6 +91,8 @@ def _draw_images(layout: Any, context: Any) -> None:
         row.prop(image.noiseloom, "use_live", text="", icon="LINKED" if image.noiseloom.use_live else "UNLINKED")
     for reason in {upkeep.problem(image) for image in images.values()} - {""}:
         message(layout, context, f"Not updated: {reason}", "ERROR")
+    if images and context.scene.render.use_persistent_data and bpy.app.version < (5, 0):
+        message(layout, context, "With Persistent Data, this Blender renders the first frame's images throughout")
 
 
 def _draw_map_settings(layout: Any, chosen: Any, texture: Any) -> None:

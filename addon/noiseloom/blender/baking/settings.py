@@ -9,16 +9,18 @@ import bpy
 
 from ...imaging.engines import ENGINES
 from ...imaging.maps import MAPS
-from ...imaging.settings import PACKED_KEYS, Area, Look, Output
+from ...imaging.settings import DEFAULT_SIZES, PACKED_KEYS, Area, Look, Output
 from .. import properties, recipes
 from ..properties import props
+from ..shading import gpu_baking
 
 SUFFIXES = {"PNG": ".png", "EXR": ".exr", "RAW": ".raw", "R16": ".r16"}
 RECIPE_KEYS = tuple(f"{key}_recipe" for key in PACKED_KEYS)
 
 
 def _apply_engine(chosen: Any, context: Any) -> None:
-    values = {"sampling": Area().sampling, "green": Look().green}  # which would otherwise stay behind, out of sight
+    # With no engine, what one has set out of sight goes back.
+    values: dict[str, Any] = {"sampling": Area().sampling, "green": Look().green}
     if engine := ENGINES.get(chosen.engine.lower()):
         values = engine.settings(chosen.width) | {
             "file_format": engine.suffixes[0][1:],
@@ -29,6 +31,12 @@ def _apply_engine(chosen: Any, context: Any) -> None:
     for key, value in _as_properties(values).items():
         if owner := chosen if hasattr(chosen, key) else texture and texture.noiseloom_look:
             setattr(owner, key, value)
+
+
+def _fit_size(chosen: Any, _context: Any) -> None:
+    """Unless the user has chosen one."""
+    if (chosen.width, chosen.height) in DEFAULT_SIZES.values():
+        chosen.width, chosen.height = DEFAULT_SIZES[chosen.domain.lower()]
 
 
 def _as_properties(values: dict[str, Any]) -> dict[str, Any]:
@@ -45,13 +53,15 @@ def _recipe_pointer(key: str) -> Any:
 
 
 _WHAT = properties.annotations(Area) | {
+    "domain": properties.annotations(Area, update=_fit_size)["domain"],
+    "device": gpu_baking.DEVICE,
     "maps": props.EnumProperty(
         name="Maps",
         description="The maps to bake; Shift-click to choose several",
         items=[(name.upper(), kind.label, kind.description, 1 << bit) for bit, (name, kind) in enumerate(MAPS.items())],
         default={"HEIGHT", "NORMAL"},
         options={"ENUM_FLAG"},
-    )
+    ),
 }
 _WHERE = properties.annotations(Output) | {
     "engine": properties.annotations(Output, update=_apply_engine)["engine"],

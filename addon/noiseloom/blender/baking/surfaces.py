@@ -21,7 +21,7 @@ def obstacle(obj: Any) -> str | None:
 
 
 def is_displaced(obj: Any, texture: Any) -> bool:
-    return bool(obj and obj.noiseloom.recipe == texture and stack.find(obj))
+    return bool(obj and obj.noiseloom.recipe == texture and (modifier := stack.find(obj)) and modifier.show_render)
 
 
 def stamp(obj: Any, texture: Any) -> str:

@@ -62,7 +62,8 @@ def _start(image: Any, job: Job, stamp: str, scene: Any, depsgraph: Any) -> _Upd
         job = replace(job, surface=surface)
     else:
         job = jobs.on_surface(job, [state.map], state.recipe, state.object, scene, depsgraph)
-    return _Update(images.compute(job, [state.map]), job, stamp)
+    device = "CPU" if depsgraph.mode == "RENDER" else scene.noiseloom_bake.device  # a render has the GPU
+    return _Update(images.compute(job, [state.map], device), job, stamp)
 
 
 def _advance(image: Any, update: _Update, seconds: float) -> None:
@@ -104,18 +105,17 @@ def _noting(image: Any) -> Iterator[None]:
         _updates.pop(image.session_uid, None)
 
 
-def _followers(scene: Any) -> list[Any]:
-    found = []
-    for image in images.baked():
-        state = image.noiseloom
-        is_here = state.object is None or (scene in state.object.users_scene and not surfaces.obstacle(state.object))
-        if state.use_live and images.has_sources(image) and is_here:
-            found.append(image)
-    return found
+def _follows(image: Any, scene: Any) -> bool:
+    state, obj = image.noiseloom, image.noiseloom.object
+    if not (state.use_live and images.has_sources(image)):
+        return False
+    # Once a displacement is applied, its maps still fit the mesh, and could not be made again.
+    was_applied = state.stamp and not surfaces.is_displaced(obj, state.recipe)
+    return obj is None or (scene in obj.users_scene and not was_applied and not surfaces.obstacle(obj))
 
 
 def _follow(scene: Any, depsgraph: Any, seconds: float = math.inf) -> None:
-    followers = _followers(scene)
+    followers = [image for image in images.baked() if _follows(image, scene)]
     for uid in _updates.keys() - {image.session_uid for image in followers}:
         del _updates[uid]
     for image in followers:
