@@ -119,7 +119,7 @@ class Flag(Parameter):
 @dataclass(frozen=True)
 class Text(Parameter):
     longest = 256
-    allowed = f"text of at most {longest} characters"
+    allowed = f"text of at most {longest} characters, none of them null"
 
     def clean(self, key: str, value: Any) -> Any:
         # Blender's strings hold neither a null nor half of a surrogate pair.

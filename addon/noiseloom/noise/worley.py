@@ -34,7 +34,7 @@ _METRICS = {
 }
 # In 4D the worst case needs 16 points in their far corners at once, and is twice what any search finds. Results are
 # capped so that the range can be tighter: at the distance of a point this far along every axis, but at no less than
-# the least cap. Searches find two thirds of that.
+# the least cap. Searches find under three quarters of that.
 _CAP_PER_AXIS, _LEAST_CAP, _EDGE_CAP = 0.85, 1.5, 1.0
 
 

@@ -46,6 +46,7 @@ class Recipe(Record):
         if isinstance(version, bool) or version != VERSION:
             is_newer = isinstance(version, int | float) and version > VERSION
             advice = "; update Noiseloom to open this newer recipe" if is_newer else ""
+            advice += "; write numbers without quotes" * isinstance(version, str)
             raise RecipeError(f"'version' must be {VERSION}, not {version!r:.40}{advice}")
         recipe = cls.parse(entries)
         if "layers" not in entries:
@@ -71,6 +72,8 @@ class Recipe(Record):
                 data = json.loads(content, object_pairs_hook=without_repeats)
             except RecipeError:
                 raise
+            except UnicodeDecodeError:
+                raise RecipeError("not UTF-8 text; save it with that encoding") from None
             except (ValueError, RecursionError) as error:
                 raise RecipeError(f"not valid JSON: {error}") from None
             return cls.from_dict(data)
