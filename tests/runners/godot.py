@@ -52,7 +52,8 @@ func save(view, name):
 
 func sample(index, count, uniforms):
     var points = FileAccess.get_file_as_bytes("res://points%d" % index)
-    uniforms.points = ImageTexture.create_from_image(Image.create_from_data(count, 1, false, Image.FORMAT_RGBAF, points))
+    var image = Image.create_from_data(count, 1, false, Image.FORMAT_RGBAF, points)
+    uniforms.points = ImageTexture.create_from_image(image)
     var view = viewport(Vector2i(count, 8))
     var rectangle = ColorRect.new()
     rectangle.size = view.size

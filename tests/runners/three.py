@@ -24,7 +24,8 @@ function pixels(object, camera, width, height) {
 }
 
 function sample(noise, points, settings) {
-  const texture = new THREE.DataTexture(new Float32Array(points.flat()), points.length, 1, THREE.RGBAFormat, THREE.FloatType);
+  const floats = new Float32Array(points.flat());
+  const texture = new THREE.DataTexture(floats, points.length, 1, THREE.RGBAFormat, THREE.FloatType);
   texture.needsUpdate = true;
   const uniforms = { ...noise.createUniforms(), points: { value: texture } };
   for (const [name, value] of Object.entries(settings)) uniforms[name].value = value;

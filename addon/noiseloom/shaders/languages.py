@@ -1,7 +1,8 @@
 """The targets, and their templates.
 
 A template has `$names`. A line that starts with `@each` is repeated for every uniform, and one that starts with
-`@if flag` is kept if that flag is set, or with `@unless` if it is not. Alone on its line, either covers all up to `@end`.
+`@if flag` is kept if that flag is set, or with `@unless` if it is not. Alone on its line, either covers
+everything up to `@end`.
 """
 
 import re

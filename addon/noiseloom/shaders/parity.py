@@ -43,7 +43,8 @@ class Reference:
     def _shares(self, values: Floats, gradients: Floats) -> Floats:
         value = np.abs(values - self.values) / (VALUE_TOLERANCE * self.size)
         gradient = np.abs(gradients[:, :3] - self.gradients).max(axis=1) / (GRADIENT_TOLERANCE * self.steepest)
-        return np.nan_to_num(np.stack([value, gradient]), nan=np.inf, posinf=np.inf)
+        shares: Floats = np.stack([value, gradient])
+        return np.nan_to_num(shares, nan=np.inf, posinf=np.inf)
 
     def compare(self, values: Floats, gradients: Floats) -> Difference:
         shares = np.where(self.is_smooth, self._shares(values, gradients), np.float32(0))

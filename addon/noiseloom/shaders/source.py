@@ -104,7 +104,7 @@ def _filled(
 ) -> str:
     dialect, template = LANGUAGES[key].dialect, "shader" + LANGUAGES[key].suffix
     names = {c.table: c.socket if dialect is dialects.OSL else f"{prefix}_{c.table.name}" for c in inputs}
-    supplied = {table: dialects.Spelling(name) for table, name in names.items()}
+    supplied = {table: [dialects.Spelling(name)] for table, name in names.items()}
     printer = Printer(dialect, prefix, [*_TEMPLATE_NAMES, *(table.name for table in names)], textures, supplied)
     if dialect is dialects.OSL:
         functions.pop("value", None)  # its optimizer drops a gradient that nothing reads

@@ -10,11 +10,11 @@ import numpy as np
 from ...compiler.ir import Function, Settings, Table
 from ...compiler.trees import AXES
 from . import tables
-from .dialects import GLSL, Binding, Spelling
+from .dialects import GLSL, Spelling
 from .printer import Printer
 from .text import INDENT, Names
 
-MOST_ROWS = 4096  # 64 KiB, which desktop drivers allow
+MOST_VECTORS = 4096  # 64 KiB, which desktop drivers allow
 PREFIX, TYPE, INSTANCE = "noiseloom", "NoiseloomTables", "noiseloom_tables"
 
 
@@ -32,33 +32,41 @@ class Block(NamedTuple):
 
     @classmethod
     def of(cls, function: Function, settings: Settings) -> "Block":
-        lengths = [table.length for table in function.tables]
-        if sum(lengths) > MOST_ROWS:
-            lengths = [_rows_needed(table, settings) for table in function.tables]
-        if sum(lengths) > MOST_ROWS:
+        whole = cls(function, tuple(table.length for table in function.tables))
+        if whole.size <= MOST_VECTORS:
+            return whole
+        trimmed = cls(function, tuple(_rows_needed(table, settings) for table in function.tables))
+        if trimmed.size > MOST_VECTORS:
             raise ValueError("The recipe has too many layers and octaves for the GPU's uniform block")
-        return cls(function, tuple(lengths))
+        return trimmed
+
+    @property
+    def size(self) -> int:
+        return sum(length * _stride(table) for table, length in zip(self.function.tables, self.lengths, strict=True))
 
     def code(self) -> Code:
         assert GLSL.vectors is not None
         names, members, supplied = Names(), [], {}
         for table, length in zip(self.function.tables, self.lengths, strict=True):
             name = names.claim(table.name)
-            # Rows of four need no padding in any layout.
-            members.append(f"{INDENT}{GLSL.vectors[table.type]}4 {name}[{length}];\n")
-            supplied[table] = Spelling(
-                f"{INSTANCE}.{name}[{_index(table, length)}].{AXES[: table.width]}", needs=(Binding.PREFIX,)
-            )
+            members.append(f"{INDENT}{GLSL.vectors[table.type]}4 {name}[{length * _stride(table)}];\n")
+            supplied[table] = [_column(table, f"{INSTANCE}.{name}", length, k) for k in range(table.width)]
         printer = Printer(GLSL, PREFIX, ["tables"], supplied=supplied)
         entry = printer.function(self.function, is_entry=True)
         return Code(f"struct {TYPE} {{\n{''.join(members) or 'vec4 unused;'}}};\n", printer.text(), entry)
 
     def data(self, settings: Settings) -> bytes:
-        packed, start = np.zeros((sum(self.lengths) or 1, 4), np.int32), 0
+        parts = []
         for table, length in zip(self.function.tables, self.lengths, strict=True):
-            packed[start : start + length, : table.width] = table.rows(settings)[:length].view(np.int32)
-            start += length
-        return packed.tobytes()
+            padded = np.zeros((length, 4 * _stride(table)), table.type.dtype)
+            padded[:, : table.width] = table.rows(settings)[:length]
+            parts.append(padded.tobytes())
+        return b"".join(parts) or bytes(16)
+
+
+def _stride(table: Table) -> int:
+    """The vectors of four in a row. They need no padding in any layout."""
+    return -(-table.width // 4)
 
 
 def _rows_needed(table: Table, settings: Settings) -> int:
@@ -68,9 +76,12 @@ def _rows_needed(table: Table, settings: Settings) -> int:
     return min(int(np.flatnonzero(table.rows(settings).any(axis=1)).max(initial=-1)) + 2, table.length)
 
 
-def _index(table: Table, length: int) -> str:
-    if length == 1:
-        return "0"
+def _column(table: Table, array: str, length: int, column: int) -> Spelling:
+    row = "{0}"
     if length < table.length:
-        return f"min({{0}}, {length - 1})"
-    return tables.wrapped_index(table).template if table.cyclic else "{0}"
+        row = f"min({{0}}, {length - 1})"
+    elif table.cyclic:
+        row = f"({tables.wrapped_index(table).template})"
+    vector, axis = divmod(column, 4)
+    index = row if _stride(table) == 1 else f"{_stride(table)} * {row} + {vector}"
+    return Spelling(f"{array}[{index if length > 1 else vector}].{AXES[axis]}")

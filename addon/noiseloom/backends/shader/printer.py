@@ -41,7 +41,7 @@ _ROUNDED, *_ = define(
 class Printer:
     """Collects functions and whatever they use. Every name at file scope starts with the prefix.
 
-    `supplied` says how to read a row of each table that the caller declares itself, as a uniform for instance.
+    `supplied` says how to read each column of a table that the caller declares itself, such as a uniform.
     """
 
     def __init__(
@@ -50,7 +50,7 @@ class Printer:
         prefix: str,
         taken: Collection[str] = (),
         textures: Collection[Table] = (),
-        supplied: Mapping[Table, Spelling] | None = None,
+        supplied: Mapping[Table, Sequence[Spelling]] | None = None,
     ) -> None:
         self.dialect, self.prefix, self.textures, self.supplied = dialect, prefix, textures, supplied or {}
         self.names = Names(f"{prefix}_{name}" for name in taken)
@@ -159,12 +159,12 @@ class _Body:
     def lookup(self, value: Value, index: Term, usage: "_Usage") -> list[Term]:
         table: Table = value.detail
         noun = table.name.rpartition("_")[2]
-        fetch = self.printer.supplied.get(table)
-        if fetch and table.length == table.width == 1:
-            return [Expression(fetch)]
+        if table in self.printer.supplied:
+            if table.length > 1 and not isinstance(index, Variable):
+                index = self.variable("int", "row", index)
+            return [Expression(column, (index,)) for column in self.printer.supplied[table]]
         if self.dialect.vectors:
-            is_texture = table in self.printer.textures
-            fetch = fetch or tables.row(table, self.printer.table(table), self.dialect, is_texture)
+            fetch = tables.row(table, self.printer.table(table), self.dialect, table in self.printer.textures)
             row = self.variable(tables.row_type(table, self.dialect), noun, Expression(fetch, (index,)))
             return [Expression(Spelling(f"{{0}}.{axis}"), (row,)) for axis in AXES] if table.width > 1 else [row]
         if table not in self.local_tables:

@@ -14,6 +14,7 @@ from ...compiler.settings import Program
 from .. import live
 from .scratch import scratch
 
+types: Any = gpu.types  # the stubs lack the constructors
 # Declares a shader's inputs, outputs and vertex stage, and returns its fragment `main` around the named entry.
 Stages = Callable[[Any, blocks.Block, str], str]
 
@@ -63,7 +64,7 @@ def bound(program: Program, stages: Stages) -> Iterator[Any]:
     shader = _compiled(block, stages)
     if isinstance(shader, GpuError):
         raise GpuError(str(shader))
-    tables = gpu.types.GPUUniformBuf(block.data(program.settings))  # must outlive the drawing
+    tables = types.GPUUniformBuf(block.data(program.settings))  # must outlive the drawing
     shader.bind()
     shader.uniform_block(blocks.INSTANCE, tables)
     yield shader
@@ -72,7 +73,7 @@ def bound(program: Program, stages: Stages) -> Iterator[Any]:
 @lru_cache(maxsize=16)
 def _compiled(block: blocks.Block, stages: Stages) -> Any:
     """A failure is kept too, so that each redraw does not try again."""
-    code, info = block.code(), gpu.types.GPUShaderCreateInfo()
+    code, info = block.code(), types.GPUShaderCreateInfo()
     info.typedef_source(code.struct)
     info.uniform_buf(0, blocks.TYPE, blocks.INSTANCE)
     info.fragment_out(0, "VEC4", "noiseloom_result")

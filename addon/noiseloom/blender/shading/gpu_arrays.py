@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 from numpy.typing import NDArray
@@ -48,15 +47,15 @@ def evaluate(function: Function, settings: Settings, inputs: Arrays, outputs: Ar
 
 def _texture(numbers: NDArray[np.float32]) -> Any:
     padded = np.pad(numbers, (0, -len(numbers) % WIDTH))
-    data = gpu.types.Buffer("FLOAT", len(padded), padded)
-    return gpu.types.GPUTexture((WIDTH, len(padded) // WIDTH), format="R32F", data=data)
+    data = device.types.Buffer("FLOAT", len(padded), padded)
+    return device.types.GPUTexture((WIDTH, len(padded) // WIDTH), format="R32F", data=data)
 
 
 def _draw(shader: Any, results: NDArray[np.float32]) -> None:
     count, width = results.shape
     height, channels = -(-count // WIDTH), 1 if width == 1 else 4
-    target = gpu.types.GPUTexture((WIDTH, height), format="R32F" if channels == 1 else "RGBA32F")
-    frame: Any = gpu.types.GPUFrameBuffer(color_slots=target)
+    target = device.types.GPUTexture((WIDTH, height), format="R32F" if channels == 1 else "RGBA32F")
+    frame: Any = device.types.GPUFrameBuffer(color_slots=target)
     with frame.bind():
         batch_for_shader(shader, "TRIS", {"noiseloom_corner": ((-1, -1), (3, -1), (-1, 3))}).draw(shader)
         pixels = frame.read_color(0, 0, WIDTH, height, channels, 0, "FLOAT")

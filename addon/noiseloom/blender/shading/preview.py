@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
-import gpu
 from mathutils import Matrix
 
 from ...backends.shader.blocks import Block
@@ -80,7 +79,7 @@ def draw(objects: Iterable[Any], scene: Any, depsgraph: Any, view: Matrix, proje
 
 
 def _stages(info: Any, _block: Block, entry: str) -> str:
-    surface = gpu.types.GPUStageInterfaceInfo("noiseloom_surface")
+    surface = device.types.GPUStageInterfaceInfo("noiseloom_surface")
     surface.smooth("VEC3", "noiseloom_place")
     surface.smooth("VEC3", "noiseloom_up")
     info.vertex_out(surface)

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import gpu
 import numpy as np
 
 from ..displacing import mesh_data
 from ..displacing.node_groups import OFFSET
+from . import device
 
 ATTRIBUTES = ("noiseloom_position", "noiseloom_rest", "noiseloom_normal")
 
@@ -48,13 +48,13 @@ def _batch(mesh: Any) -> Any:
     normals, corners = np.empty((len(vertices), 3), np.float32), np.empty((len(mesh.loop_triangles), 3), np.int32)
     mesh.corner_normals.foreach_get("vector", normals.ravel())
     mesh.loop_triangles.foreach_get("loops", corners.ravel())
-    layout = gpu.types.GPUVertFormat()
+    layout = device.types.GPUVertFormat()
     for name in ATTRIBUTES:
         layout.attr_add(id=name, comp_type="F32", len=3, fetch_mode="FLOAT")
-    buffer = gpu.types.GPUVertBuf(layout, len(vertices))
+    buffer = device.types.GPUVertBuf(layout, len(vertices))
     for name, values in zip(ATTRIBUTES, (positions[vertices], rest[vertices], normals), strict=True):
         buffer.attr_fill(name, values)
-    return gpu.types.GPUBatch(type="TRIS", buf=buffer, elem=gpu.types.GPUIndexBuf(type="TRIS", seq=corners))
+    return device.types.GPUBatch(type="TRIS", buf=buffer, elem=device.types.GPUIndexBuf(type="TRIS", seq=corners))
 
 
 def forget() -> None:
