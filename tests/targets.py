@@ -1,5 +1,6 @@
 """Run a traced function or a recipe on any target. Only OSL needs bpy."""
 
+import platform
 from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
@@ -17,6 +18,8 @@ from runners import glsl
 ARRAY_TARGETS = ("numpy", "native")
 SHADER_TARGETS = ("glsl", "osl")
 TARGETS = ARRAY_TARGETS + SHADER_TARGETS
+# Values of NOISELOOM_CPU. "" is the host, with its widest vectors.
+CPU_LEVELS = ["", "avx2", "sse4.2"] if platform.machine() in ("x86_64", "AMD64") else [""]
 
 
 def sample_gradient(target: str, recipe: noiseloom.Recipe, points, lookup: str = "array"):

@@ -1,7 +1,6 @@
 """The array back ends: shapes, threads, processors, compilation, and life without llvmlite."""
 
 import gc
-import platform
 import re
 import subprocess
 import sys
@@ -18,11 +17,9 @@ from noiseloom.backends.llvm.module import Module
 from noiseloom.backends.llvm.processors import Processor
 from noiseloom.compiler.language import define, loop, to_int
 from noiseloom.compiler.settings import Binder
-from targets import ARRAY_TARGETS
+from targets import ARRAY_TARGETS, CPU_LEVELS
 
 POINTS = np.random.default_rng(0).uniform(-20, 20, (200_003, 3)).astype(np.float32)
-# "" is the host, with its widest vectors.
-CPU_LEVELS = ["", "avx2", "sse4.2"] if platform.machine() in ("x86_64", "AMD64") else [""]
 
 
 def recipe(**layer):
@@ -82,7 +79,7 @@ def test_other_processors_get_vector_code_that_calls_nothing(processor, vector_i
         with pytest.raises(InterruptedError):
             work(varied_recipe(), where)
         assert re.search(vector_instruction, listings[-1])
-        # Nothing links the code, so a call to a library would crash.
+        # A library function would be slow, and may be missing.
         assert not re.findall(r"^\s*(?:callq?|blr?)\s.*", listings[-1], re.MULTILINE)
 
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 import graphs
 from noiseloom.compiler.ir import Table, constant
 from noiseloom.compiler.language import function, loop, named, select, to_float, when
-from targets import TARGETS, evaluate, run
+from targets import CPU_LEVELS, TARGETS, evaluate, run
 
 pytestmark = pytest.mark.parametrize("target", TARGETS)
 RANDOM = np.random.default_rng(0)
@@ -93,9 +93,11 @@ TABLES = {
 
 
 @pytest.mark.parametrize("name", TABLES)
-def test_a_cyclic_table_takes_any_index(target, name):
+def test_a_cyclic_table_takes_any_index(target, name, monkeypatch):
     table, index = Table.of(name, TABLES[name]), np.array([*range(-300, 300), -(2**31), 2**31 - 1])
-    assert_equal(evaluate(target, lambda i: table[i], index), table.rows()[index % table.length].T)
+    for level in CPU_LEVELS if target == "native" else [""]:
+        monkeypatch.setenv("NOISELOOM_CPU", level)
+        assert_equal(evaluate(target, lambda i: table[i], index), table.rows()[index % table.length].T)
 
 
 def test_a_plain_table_is_read_by_a_counter_or_per_sample(target):
