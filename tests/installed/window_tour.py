@@ -92,6 +92,8 @@ def tour():
             yield
     layer.masks.clear()
     layer.use_evolve = True
+    scene.objects["Terrain"].modifiers.new("Build", "BUILD").frame_duration = 4  # another mesh in every frame
+    scene.objects["Terrain"].modifiers.move(1, 0)
     yield
     assert scene.render.use_lock_interface
     scene.render.engine, scene.frame_end, scene.render.filepath = "BLENDER_WORKBENCH", 4, str(folder / "#")

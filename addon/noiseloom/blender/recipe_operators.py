@@ -12,7 +12,7 @@ from ..parameters import Items
 from ..recipe.layer import Layer
 from ..recipe.model import Recipe
 from ..recipe.modifiers import Mask, Shape
-from . import properties, recipes
+from . import keyframes, properties, recipes
 from .base_operator import Operator
 
 
@@ -146,32 +146,27 @@ class NOISELOOM_OT_edit_list(EditOperator):
         texture = context.scene.noiseloom_recipe
         settings, key = texture.noiseloom, self.list.lower().removeprefix("stack_")
         is_in_layer = self.list in ("SHAPE", "MASKS")
-        items = getattr(active_layer(settings) if is_in_layer else settings, key)
-        declared = (Layer if is_in_layer else Recipe).parameters()[key]
+        owner = active_layer(settings) if is_in_layer else settings
+        items, declared = getattr(owner, key), (Layer if is_in_layer else Recipe).parameters()[key]
         assert isinstance(declared, Items)
-        count = len(items) + {"ADD": 1, "REMOVE": -1}.get(self.action, 0)
+        order, count = list(range(len(items))), len(items) + {"ADD": 1, "REMOVE": -1}.get(self.action, 0)
         if not declared.limits[0] <= count <= declared.limits[1]:
             raise ValueError(f"{declared.label} can have {declared.limits[0]} to {declared.limits[1]} items")
-        position = self.change(items, declared)
-        if self.list == "LAYERS":
-            settings.active_layer = position
-        texture.update_tag()
-
-    def change(self, items: Any, declared: Items) -> int:
-        """Returns where the item, or the one after it, is now."""
+        if self.action != "ADD" and self.index >= len(items):
+            raise ValueError(f"{declared.label} has no item {self.index + 1}")
+        position = max(0, min(self.index + {"UP": -1, "DOWN": 1, "ADD": count}.get(self.action, 0), count - 1))
         if self.action == "ADD":
             kind = {"kind": self.kind} if self.kind and declared.record in (Shape, Mask) else {}
             properties.write(_next_layer(items) if declared.record is Layer else declared.record(**kind), items.add())
-            return len(items) - 1
-        if self.index >= len(items):
-            raise ValueError(f"{declared.label} has no item {self.index + 1}")
-        position = self.index + {"UP": -1, "DOWN": 1}.get(self.action, 0)
-        if self.action == "REMOVE":
-            items.remove(self.index)
-        position = max(0, min(position, len(items) - 1))
-        if self.action != "REMOVE":
+        elif self.action == "REMOVE":
+            items.remove(order.pop(self.index))
+        else:
             items.move(self.index, position)
-        return int(position)
+            order.insert(position, order.pop(self.index))
+        keyframes.renumber(texture, owner.path_from_id(key), order)
+        if self.list == "LAYERS":
+            settings.active_layer = position
+        texture.update_tag()
 
 
 def active_layer(settings: Any) -> Any:

@@ -4,7 +4,7 @@ import numpy as np
 
 from .mesh import Flags, Floats, Indices, Mesh, chunks
 
-TOLERANCE = 1e-6  # of the mesh's size: a few roundings, far below any real edge
+TOLERANCE = 1e-6  # of the mesh's size: a few roundings, far below any real edge; far from the origin, two roundings
 
 
 def clusters(groups: Indices, vectors: Floats, tolerance: float) -> Indices:
@@ -21,8 +21,9 @@ def clusters(groups: Indices, vectors: Floats, tolerance: float) -> Indices:
 def anchors(mesh: Mesh) -> Indices | None:
     """For each vertex, the first of those that lie with it on open borders. None if there are no such."""
     candidates = np.flatnonzero(_on_borders(mesh))
-    size = float(np.ptp(mesh.positions, axis=1).max())
-    groups = clusters(np.zeros_like(candidates), mesh.positions[:, candidates], TOLERANCE * size)
+    low, high = mesh.positions.min(axis=1), mesh.positions.max(axis=1)
+    gap = max(TOLERANCE * (high - low).max(), 2 * np.spacing(np.abs([low, high]).max()))
+    groups = clusters(np.zeros_like(candidates), mesh.positions[:, candidates], gap)
     _, firsts = np.unique(groups, return_index=True)
     if len(firsts) == len(candidates):
         return None

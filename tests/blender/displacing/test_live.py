@@ -9,6 +9,7 @@ from meshes import GENTLE, array, degrees, grid, positions, select, shown, value
 from noiseloom.backends.llvm import kernel
 from noiseloom.blender import recipes
 from noiseloom.blender.displacing import inputs, refresh
+from noiseloom.blender.node_writer import NodeWriter
 
 SIMPLE = {**GENTLE, "octaves": 1}
 
@@ -110,7 +111,58 @@ def test_playback_in_any_order(obj):
     assert bpy.context.scene.render.use_lock_interface
 
 
-def test_a_still_scene_leaves_the_interface_unlocked(obj):
+def test_keyframes_stay_with_their_layer(obj):
+    frames, edit = animate(obj), bpy.ops.noiseloom.edit_list
+    layers = obj.noiseloom.recipe.noiseloom.layers
+    edit(list="LAYERS", action="ADD")
+    layers[1].mute = True
+    layers[1].driver_add("frequency").driver.expression = "7"
+    for action, index in (("DOWN", 0), ("REMOVE", 0)):
+        edit(list="LAYERS", action=action, index=index)
+        for frame, expected in frames.items():
+            bpy.context.scene.frame_set(frame)
+            assert_follows(obj, **expected)
+
+
+@pytest.mark.parametrize("hidden", ["hide_viewport", "hide_render"])
+def test_a_hidden_coordinate_object_still_animates(obj, rendered, hidden):
+    bpy.ops.object.empty_add()
+    empty = obj.noiseloom.space_object = bpy.context.active_object
+    obj.noiseloom.space = "OBJECT"
+    empty.driver_add("location", 0).driver.expression = "frame"
+    bpy.context.view_layer.update()
+    setattr(empty, hidden, True)
+    for frame in (2, 3):
+        bpy.context.scene.frame_set(frame)
+        assert_follows(obj, offset=[-frame, 0, 0])
+        assert_follows(obj, rendered(obj, frame + 5), offset=[-frame - 5, 0, 0])
+
+
+def test_animated_nodes_before_it_are_followed_in_renders_and_bakes(obj, rendered):
+    tree = bpy.data.node_groups.new("Slide", "GeometryNodeTree")
+    for way in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Mesh", in_out=way, socket_type="NodeSocketGeometry")
+    nodes = NodeWriter(tree)
+    slide = nodes.output("ShaderNodeCombineXYZ", nodes.output("GeometryNodeInputSceneTime"))
+    nodes.add(
+        "NodeGroupOutput", nodes.output("GeometryNodeSetPosition", nodes.output("NodeGroupInput"), None, None, slide)
+    )
+    obj.modifiers.new("Slide", "NODES").node_group = tree
+    obj.modifiers.move(1, 0)
+    bpy.context.scene.render.fps = 30
+    assert_follows(obj)
+    assert_follows(obj, rendered(obj, 13))
+    with pytest.raises(RuntimeError, match="changes its mesh at frame 2"):
+        bpy.ops.noiseloom.bake_animation(frame_end=3)
+    assert_follows(obj)
+
+
+def test_a_still_object_neither_locks_the_interface_nor_costs_playback(obj):
+    updated = []
+    bpy.app.handlers.frame_change_post.append(lambda _, graph: updated.extend(u.id.name for u in graph.updates))
+    bpy.context.scene.frame_set(5)
+    bpy.app.handlers.frame_change_post.pop()
+    assert obj.name not in updated
     assert not bpy.context.scene.render.use_lock_interface
 
 
@@ -192,6 +244,9 @@ def test_a_baked_animation_plays_without_the_addon(obj, tmp_path):
     noiseloom.register()
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "baked.blend"))
     obj = bpy.data.objects["Grid"]
+    for operator in (bpy.ops.noiseloom.displace, bpy.ops.noiseloom.apply_displacement):
+        with pytest.raises(RuntimeError, match="free that bake first"):
+            operator()
     bpy.ops.noiseloom.free_animation()
     layer().seed = 4
     bpy.context.scene.frame_set(13)

@@ -100,6 +100,27 @@ def test_simplify_still_shows_the_displacement(use_recipe):
     assert points[:, 2:] == pytest.approx(value(recipe, points * [1, 1, 0]), abs=1e-5)
 
 
+def test_a_modifier_for_renders_only_leaves_the_viewport_alone(use_recipe):
+    use_recipe(GENTLE)
+    obj = add("cylinder")
+    subdivide(obj, 1, subdivision_type="SIMPLE")
+    bpy.ops.noiseloom.displace()
+    before = shown(obj)
+    obj.modifiers.new("Triangulate", "TRIANGULATE").show_viewport = False
+    obj.modifiers.move(2, 1)
+    assert_same(shown(obj), before)
+
+
+def test_apply_refuses_to_reorder_a_deformer(use_recipe):
+    use_recipe(GENTLE)
+    obj = grid(4)
+    obj.modifiers.new("Twist", "SIMPLE_DEFORM")
+    obj.modifiers.new("Array", "ARRAY")
+    bpy.ops.noiseloom.displace()
+    with pytest.raises(RuntimeError, match="Twist modifier would end up after Array"):
+        bpy.ops.noiseloom.apply_displacement()
+
+
 def test_a_boolean_cutter_is_followed(use_recipe):
     recipe = use_recipe({**GENTLE, "octaves": 1})
     cutter, obj = add("cube", size=0.7, location=(0, 0, 1)), add("cube")

@@ -13,21 +13,26 @@ _BYTES_PER_VERTEX = 32
 
 def free(modifier: Any) -> None:
     if stack.get_input(modifier, "Baked"):
-        carriers.replace(modifier, {})
+        carriers.replace(modifier, [])
         stack.set_inputs(modifier, {"Baked": False})
+
+
+def refuse_baked(objects: list[Any]) -> None:
+    for obj in objects:
+        if (modifier := stack.find(obj)) and stack.get_input(modifier, "Baked"):
+            raise ValueError(f"{obj.name} has a baked animation; free that bake first")
 
 
 def bake(objects: list[Any], context: Any, frames: range) -> None:
     if not 0 < len(frames) <= MOST_FRAMES:
         raise ValueError(f"A bake must have 1 to {MOST_FRAMES} frames, not {frames.start} to {frames.stop - 1}")
+    refuse_baked(objects)
     scene, depsgraph = context.scene, context.evaluated_depsgraph_get()
     size = _BYTES_PER_VERTEX * len(frames) * sum(len(mesh.vertices) for obj in objects for mesh in refresh.holders(obj))
     if size > MOST_BYTES:
         raise ValueError(
             f"The bake would take {size / 2**30:.0f} GB, and the limit is {MOST_BYTES // 2**30}; bake fewer frames"
         )
-    if baked := [obj.name for obj in objects if stack.get_input(stack.find(obj), "Baked")]:
-        raise ValueError(f"{baked[0]} is already baked; free that bake first")
     moment, window_manager = (scene.frame_current, scene.frame_subframe), context.window_manager
     window_manager.progress_begin(frames.start, frames.stop)
     try:
@@ -39,10 +44,11 @@ def bake(objects: list[Any], context: Any, frames: range) -> None:
                     _keep_frame(obj, scene, depsgraph, frames)
     except ValueError:
         for obj in objects:
-            carriers.replace(stack.find(obj), {})
+            carriers.replace(stack.find(obj), [])
         raise
     else:
         for obj in objects:
+            carriers.of(stack.find(obj))[0].driver_add("location", 0).driver.expression = "frame"
             stack.set_inputs(stack.find(obj), {"Baked": True, "First Frame": frames[0], "Last Frame": frames[-1]})
     finally:
         window_manager.progress_end()
@@ -50,7 +56,7 @@ def bake(objects: list[Any], context: Any, frames: range) -> None:
 
 
 def _keep_frame(obj: Any, scene: Any, depsgraph: Any, frames: range) -> None:
-    refresh.refresh(obj, scene, depsgraph, needs_carrier=True)
+    refresh.refresh(obj, scene, depsgraph, was_evaluated=True, needs_carrier=True)
     for mesh in refresh.holders(obj):
         if scene.frame_current != frames[0] and RESULTS[0] + frame_suffix(frames[0]) not in mesh.attributes:
             raise ValueError(

@@ -7,13 +7,13 @@ import numpy as np
 
 from ...geometry.displacement import Result, displace
 from ...geometry.surface import Surface
-from . import carriers, inputs, mesh_data, results, stack
+from . import building, inputs, mesh_data, results, stack
 from .node_groups import NORMAL, OFFSET
 
 
 class Plan(NamedTuple):
     obj: Any
-    frame: int
+    scene: Any
     builders: list[str]
     is_deformed: bool
     use_normals: bool
@@ -28,10 +28,14 @@ def plan(obj: Any, scene: Any, depsgraph: Any) -> Plan:
         raise ValueError(f"its shape keys would be lost in applying the {builders[0].name} modifier with it")
     if hidden := [modifier.name for modifier in builders if not modifier.show_viewport]:
         raise ValueError(f"the {hidden[0]} modifier is hidden in the viewport; show or remove it first")
-    if not builders and (not obj.data.is_editable or obj.data.override_library):
+    earlier = obj.modifiers[: obj.modifiers.find(builders[-1].name)] if builders else []
+    # A rig is meant to move the finished mesh; any other deformer shapes what the builders get.
+    if shaping := [modifier.name for modifier in earlier if modifier.type in stack.DEFORMERS - {"ARMATURE"}]:
+        raise ValueError(f"the {shaping[0]} modifier would end up after {builders[-1].name}; apply it first")
+    if not builders and not mesh_data.is_local(obj.data):
         raise ValueError("its mesh is linked from another file; make the mesh local first")
     job = inputs.job(obj, scene, depsgraph)
-    mesh = carriers.rest_mesh(obj, builders, scene.frame_current) if builders else obj.data
+    mesh = building.rest_mesh(obj, builders, scene) if builders else obj.data
     try:
         surface = inputs.survey(obj, mesh)
     finally:
@@ -40,7 +44,7 @@ def plan(obj: Any, scene: Any, depsgraph: Any) -> Plan:
     names = [modifier.name for modifier in builders]
     return Plan(
         obj,
-        scene.frame_current,
+        scene,
         names,
         is_posed or is_followed,
         obj.noiseloom.use_normals,
@@ -53,10 +57,14 @@ def carry_out(plan: Plan) -> None:
     """The object's own displacement must be gone. Height and slope stay, since materials read them."""
     obj, builders = plan.obj, [plan.obj.modifiers[name] for name in plan.builders]
     if builders:
-        obj.data = carriers.rest_mesh(obj, builders, plan.frame)
+        old, obj.data = obj.data, building.rest_mesh(obj, builders, plan.scene)
+        if not old.users and old.is_editable:
+            name = old.name
+            bpy.data.meshes.remove(old)
+            obj.data.name = name
         for modifier in builders:
             obj.modifiers.remove(modifier)
-    elif obj.data.users - obj.data.use_fake_user > 1:
+    elif mesh_data.is_shared(obj.data):
         obj.data = obj.data.copy()
         results.clear(obj.data)
     mesh, offset = obj.data, plan.result.offset[: plan.surface.vertex_count]

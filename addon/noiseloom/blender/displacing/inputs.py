@@ -60,6 +60,11 @@ def mask_and_uvs(obj: Any, mesh: Any) -> tuple[Floats | None, Floats | None]:
     return mask, mesh_data.uv_map(mesh, chosen.uv_map) if chosen.space == "UV" else None
 
 
+def fingerprint(obj: Any, mesh: Any) -> int:
+    """Changes when `survey` would give another surface."""
+    return mesh_data.fingerprint(mesh, *mask_and_uvs(obj, mesh))
+
+
 def _check_vertices(mesh: Any) -> None:
     if not mesh.vertices:
         raise ValueError("its mesh has no vertices")

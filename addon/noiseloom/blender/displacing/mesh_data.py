@@ -38,6 +38,15 @@ def read(mesh: Any, name: str, missing: tuple[int, int, Any] = (0, 1, np.int32))
     return items(attribute.data, *_LAYOUTS[attribute.data_type]) if attribute else np.zeros(missing[:2], missing[2])
 
 
+def is_shared(mesh: Any) -> bool:
+    return bool(mesh.users - mesh.use_fake_user > 1)
+
+
+def is_local(block: Any) -> bool:
+    """Changes to a library override are possible, but are lost when the file is opened again."""
+    return bool(block.is_editable and not block.override_library)
+
+
 def _planes(array: NDArray[Any]) -> Floats:
     return np.ascontiguousarray(array.T, dtype=np.float32)
 

@@ -80,55 +80,50 @@ class _Nodes(NodeWriter):
 
 
 def _fetch(nodes: _Nodes, mesh: Any, per_corner: Any) -> Any:
-    """Copy the attributes from the carrier that has as many vertices, if there are carriers."""
+    """Copy the attributes from the carrier that is the same size as the mesh, if there are carriers."""
+    node = nodes.output
 
-    def count(geometry: Any) -> Any:
-        return nodes.output("GeometryNodeAttributeDomainSize", geometry)
+    def size(geometry: Any) -> Any:
+        counts = nodes.add("GeometryNodeAttributeDomainSize", geometry).outputs
+        return node("FunctionNodeIntegerMath", counts["Point Count"], counts["Face Corner Count"])
 
-    def matches(geometry: Any) -> Any:
-        return nodes.output("FunctionNodeCompare", count(geometry), count(mesh), data_type="INT", operation="EQUAL")
+    def fits(source: Any) -> Any:
+        return node("FunctionNodeCompare", size(source["Geometry"]), size(mesh), data_type="INT", operation="EQUAL")
 
-    viewport, render = (
-        nodes.add("GeometryNodeObjectInfo", nodes.input(f"{use} Carrier", "Object", "Holds the attributes")).outputs[
-            "Geometry"
-        ]
-        for use in ("Viewport", "Render")
+    objects = [nodes.input(f"{use} Carrier", "Object", "Holds the attributes") for use in ("Viewport", "Render")]
+    viewport, render = (nodes.add("GeometryNodeObjectInfo", obj).outputs for obj in objects)
+    viewport_fits, render_fits = fits(viewport), fits(render)
+    keeps_viewport = node("FunctionNodeBooleanMath", viewport_fits, node("GeometryNodeIsViewport"))
+    takes_render = node("FunctionNodeBooleanMath", render_fits, keeps_viewport, operation="NIMPLY")
+    carrier = nodes.switch("GEOMETRY", takes_render, viewport["Geometry"], render["Geometry"])
+    is_same = node("FunctionNodeBooleanMath", viewport_fits, render_fits, operation="OR")
+
+    # A baked carrier stands at x = frame. A Scene Time node would run the modifier on every frame, baked or not.
+    is_baked, ends = nodes.input("Baked", "Bool"), [nodes.input(f"{end} Frame", "Int") for end in ("First", "Last")]
+    frame = node(
+        "FunctionNodeFloatToInt", node("ShaderNodeClamp", node("ShaderNodeSeparateXYZ", viewport["Location"]), *ends)
     )
-    carrier = nodes.switch("GEOMETRY", matches(render), viewport, render)
-    is_baked, first, last = (
-        nodes.input("Baked", "Bool"),
-        nodes.input("First Frame", "Int"),
-        nodes.input("Last Frame", "Int"),
-    )
-    frame = nodes.output("ShaderNodeClamp", nodes.add("GeometryNodeInputSceneTime").outputs["Frame"], first, last)
-    number = nodes.output("FunctionNodeValueToString", nodes.output("FunctionNodeFloatToInt", frame), data_type="INT")
-    is_same, own_index = matches(carrier), nodes.output("GeometryNodeInputIndex")
+    number, own_index = node("FunctionNodeValueToString", frame, data_type="INT"), node("GeometryNodeInputIndex")
 
     def copy(onto: Any, name: str, kind: str = "FLOAT_VECTOR", domain: str = "POINT") -> Any:
-        source = name
-        if name in RESULTS:
-            source = nodes.switch(
-                "STRING", is_baked, name, nodes.output("FunctionNodeReplaceString", name + frame_suffix(0), "0", number)
-            )
+        baked_name = node("FunctionNodeReplaceString", name + frame_suffix(0), "0", number)
+        values = nodes.named(nodes.switch("STRING", is_baked, name, baked_name), kind)
         # A mesh that no carrier matches, as under Simplify, takes the nearest values.
-        index = nodes.switch(
-            "INT", is_same, nodes.output("GeometryNodeSampleNearest", carrier, domain=domain), own_index
-        )
-        return nodes.store(
-            onto, name, nodes.sample(carrier, nodes.named(source, kind), index, kind, domain), kind, domain
-        )
+        index = nodes.switch("INT", is_same, node("GeometryNodeSampleNearest", carrier, domain=domain), own_index)
+        return nodes.store(onto, name, nodes.sample(carrier, values, index, kind, domain), kind, domain)
 
     filled = copy(copy(copy(mesh, OFFSET), HEIGHT, "FLOAT"), SLOPE, "FLOAT")
     filled = nodes.by_domain(per_corner, lambda domain: copy(filled, NORMAL, domain=domain))
-    position = nodes.output("GeometryNodeInputPosition")
+    position = node("GeometryNodeInputPosition")
     rest = nodes.switch("VECTOR", is_same, position, nodes.sample(carrier, position, own_index))
     anchor = nodes.switch("INT", is_same, 0, nodes.sample(carrier, nodes.named(ANCHOR, "INT"), own_index, "INT"))
     filled = nodes.store(nodes.store(filled, REST, rest), ANCHOR, anchor, "INT")
-    return nodes.switch("GEOMETRY", count(viewport), mesh, filled)
+    return nodes.switch("GEOMETRY", size(viewport["Geometry"]), mesh, filled)
 
 
 def _displace(nodes: _Nodes, mesh: Any) -> Any:
     per_corner = nodes.input("Corner Normals", "Bool", "The mesh has creases")
+    nodes.input("Coordinates", "Object", "Named here so that Blender animates it even while it is hidden")
     mesh = _fetch(nodes, mesh, per_corner)
     turn = nodes.turn_since_rest(mesh)
     posed = nodes.turned(nodes.turned(mesh, turn, per_corner), turn, False, OFFSET)

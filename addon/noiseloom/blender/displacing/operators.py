@@ -9,7 +9,7 @@ from bpy.props import IntProperty
 
 from .. import recipes
 from ..base_operator import Operator
-from . import animation, applying, carriers, inputs, node_groups, refresh, results, settings, stack
+from . import animation, applying, carriers, inputs, mesh_data, node_groups, refresh, results, settings, stack
 
 _OPTIONS = settings.options(update=None)
 _MOST_FACES = 8_000_000
@@ -32,15 +32,17 @@ def attach(obj: Any, texture: Any, **options: Any) -> None:
     for key, value in {"recipe": texture, **options}.items():
         if getattr(obj.noiseloom, key) != value:  # any assignment makes Blender run the modifiers again
             setattr(obj.noiseloom, key, value)
-    animation.free(stack.find(obj) or stack.add(obj))
+    if not stack.find(obj):
+        stack.add(obj)
 
 
 def detach(obj: Any) -> None:
-    modifier = stack.find(obj)
-    carriers.replace(modifier, {})
-    carriers.sweep()
+    if modifier := stack.find(obj):
+        carriers.replace(modifier, [])
+        carriers.sweep()
+        stack.set_inputs(modifier, {"Coordinates": None})
+        obj.modifiers.remove(modifier)
     stack.keep_follower(obj, is_wanted=False)
-    obj.modifiers.remove(modifier)
     obj.property_unset("noiseloom")
     if not any(other.data == obj.data and stack.find(other) for other in bpy.data.objects if other.modifiers):
         results.clear(obj.data)
@@ -56,7 +58,7 @@ class MeshOperator(Operator):
             return "Nothing is selected; select a mesh"
         if not _selected_meshes(context):
             return f"{context.selected_objects[0].name} is not a mesh; select a mesh, or convert it to one"
-        linked = [obj.name for obj in _selected_meshes(context) if not obj.is_editable]
+        linked = [obj.name for obj in _selected_meshes(context) if not mesh_data.is_local(obj)]
         return f"{linked[0]} is linked from another file; make the object local first" if linked else None
 
 
@@ -97,6 +99,7 @@ class NOISELOOM_OT_displace(MeshOperator):
 
     def run(self, context: Any) -> None:
         objects, options = _selected_meshes(context), {key: getattr(self, key) for key in _OPTIONS}
+        animation.refuse_baked(objects)
         if context.scene.noiseloom_recipe:
             recipes.read(context.scene.noiseloom_recipe)
         for obj in objects:
@@ -118,6 +121,11 @@ class NOISELOOM_OT_remove_displacement(DisplacedOperator):
     bl_idname = "noiseloom.remove_displacement"
     bl_label = "Remove"
 
+    @staticmethod
+    def objects(context: Any) -> list[Any]:
+        # Deleting the modifier by hand leaves the attributes.
+        return [obj for obj in _selected_meshes(context) if stack.find(obj) or results.state(obj.data)]
+
     def run(self, context: Any) -> None:
         for obj in self.objects(context):
             detach(obj)
@@ -130,6 +138,7 @@ class NOISELOOM_OT_apply_displacement(DisplacedOperator):
     bl_label = "Apply"
 
     def run(self, context: Any) -> None:
+        animation.refuse_baked(self.objects(context))
         depsgraph, plans = context.evaluated_depsgraph_get(), []
         for obj in self.objects(context):
             with _naming(obj):

@@ -53,8 +53,11 @@ def _draw_options(layout: Any, obj: Any) -> None:
 
 
 def _draw_status(layout: Any, context: Any, obj: Any) -> None:
-    if obj.data.is_editmode:
-        message(layout, context, "Updates when Edit Mode ends")
+    if refresh.is_being_edited(obj):
+        message(layout, context, "Updates in Object Mode")
+        return
+    if not obj.is_editable:
+        message(layout, context, "Linked, so it shows what its own file stored; bake any animation there")
         return
     if problem := refresh.problem(obj):
         message(layout, context, f"Not updated: {problem}", "ERROR")

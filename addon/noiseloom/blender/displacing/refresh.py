@@ -9,14 +9,16 @@ import bpy
 
 from ...geometry.surface import Surface
 from .. import live, recipes
-from . import carriers, inputs, mesh_data, node_groups, results, stack
+from . import building, carriers, inputs, mesh_data, node_groups, results, stack
+
+_ANY_MOMENT = ()
 
 
 @dataclass
 class _Memory:
     """What is known of one object. It holds no Blender data, which undo would invalidate."""
 
-    moment: tuple[float, ...] | None = None  # the frame and its rate when it was last brought up to date
+    moment: tuple[float, ...] | None = None  # the frame and its rate for which it is up to date
     outline: object = None  # what `source` was computed for
     source: str = ""  # a checksum of everything that its surface depends on
     surfaces: dict[tuple[int, str], Surface] = field(default_factory=dict)  # by mesh and source
@@ -37,6 +39,10 @@ def holders(obj: Any) -> list[Any]:
     return [carrier.data for carrier in carriers.of(stack.find(obj))] or [obj.data]
 
 
+def is_being_edited(obj: Any) -> bool:
+    return bool(obj.data.is_editmode or obj.mode == "SCULPT")
+
+
 def _displaced_objects() -> list[Any]:
     if not any(tree.get(node_groups.ROLE) for tree in bpy.data.node_groups):
         return []
@@ -47,6 +53,10 @@ def _displaced_objects() -> list[Any]:
     ]
 
 
+def _moment(scene: Any) -> tuple[float, ...]:
+    return scene.frame_current_final, scene.render.fps, scene.render.fps_base
+
+
 def follow(scene: Any, depsgraph: Any) -> None:
     objects = _displaced_objects()
     for uid in _memories.keys() - {obj.session_uid for obj in objects}:
@@ -54,21 +64,20 @@ def follow(scene: Any, depsgraph: Any) -> None:
     if not objects:
         return
     updates = {update.id.original.session_uid: update.is_updated_geometry for update in depsgraph.updates}
-    moment = (scene.frame_current_final, scene.render.fps, scene.render.fps_base, depsgraph.mode == "RENDER")
+    up_to_date = (_moment(scene), _ANY_MOMENT)
     for obj in objects:
         memory = _memories.setdefault(obj.session_uid, _Memory())
         is_echo, memory.expects_echo = memory.expects_echo, False
         if updates.get(obj.data.session_uid) and not is_echo:
             memory.outline = None
-        if obj.data.is_editmode or not obj.evaluated_get(depsgraph).is_evaluated:
+        if is_being_edited(obj) or not obj.evaluated_get(depsgraph).is_evaluated:
             memory.moment = memory.outline = None
             if obj.hide_viewport and not obj.hide_render and obj.name in scene.objects:
                 live.protect_renders(scene)  # only a render will update it
             continue
         sources = (obj, obj.data, obj.noiseloom.recipe, obj.noiseloom.space_object)
-        if memory.moment != moment or any(block and block.session_uid in updates for block in sources):
-            memory.moment = moment
-            _try_refresh(obj, scene, depsgraph, was_rebuilt=bool(updates.get(obj.session_uid)) and not is_echo)
+        if memory.moment not in up_to_date or any(block and block.session_uid in updates for block in sources):
+            _try_refresh(obj, scene, depsgraph, was_evaluated=bool(updates.get(obj.session_uid)) and not is_echo)
 
 
 def refresh_early(obj: Any, scene: Any) -> None:
@@ -77,76 +86,65 @@ def refresh_early(obj: Any, scene: Any) -> None:
     Blender reports any change to an object as one to its mesh too. Left to `follow`, that costs a checksum of the
     mesh and a second run of the modifiers.
     """
-    if stack.find(obj) and not obj.data.is_editmode:
+    if stack.find(obj) and not is_being_edited(obj):
         with live.paused():
             _try_refresh(obj, scene, None)
         _memories[obj.session_uid].expects_echo = True
         obj.update_tag(refresh={"OBJECT"})  # so that there is one even if nothing changed
 
 
-def _try_refresh(obj: Any, scene: Any, depsgraph: Any, was_rebuilt: bool = False) -> None:
+def _try_refresh(obj: Any, scene: Any, depsgraph: Any, was_evaluated: bool = False) -> None:
     """A handler has nobody to raise to: the last result stays, and the panel and the console say why."""
     before = problem(obj)
     try:
-        refresh(obj, scene, depsgraph, was_rebuilt)
+        refresh(obj, scene, depsgraph, was_evaluated)
     except ValueError as error:
         _memories[obj.session_uid].problem = str(error)
         if str(error) != before:
             print(f"Noiseloom cannot update {obj.name}: {error}", file=sys.stderr)
 
 
-def refresh(obj: Any, scene: Any, depsgraph: Any, was_rebuilt: bool = False, needs_carrier: bool = False) -> None:
-    """Without a depsgraph, from the originals. `was_rebuilt` says that Blender has just run the object's modifiers."""
+def refresh(obj: Any, scene: Any, depsgraph: Any, was_evaluated: bool = False, needs_carrier: bool = False) -> None:
+    """Without a depsgraph, from the originals. `was_evaluated` says that Blender has just run its modifiers."""
     memory, modifier = _memories.setdefault(obj.session_uid, _Memory()), stack.find(obj)
+    memory.moment = _moment(scene)
     if modifier is None:  # the user removed or applied it
         stack.keep_follower(obj, is_wanted=False)
         return
-    neighbours = stack.neighbours(obj)
+    builders, is_posed, _ = neighbours = stack.neighbours(obj)
     carriers.leave_scenes(modifier)
     if not stack.get_input(modifier, "Baked"):
-        job = inputs.job(obj, scene, depsgraph)
-        if _may_change_between_frames(obj, job):
+        job, is_predictable = inputs.job(obj, scene, depsgraph), building.are_predictable(builders)
+        is_keyed = obj.animation_data or obj.noiseloom.recipe.animation_data
+        if not recipes.moves(job.recipe):
+            memory.moment = _ANY_MOMENT
+        if memory.moment or is_keyed or job.to_noise is not None or not is_predictable:
             live.protect_renders(scene)
-        source = _source(obj, neighbours.builders, depsgraph, memory)
-        if not (needs_carrier or carriers.is_needed(obj, neighbours.builders)):
-            carriers.replace(modifier, {})
-        elif threading.current_thread() is threading.main_thread():  # a render's thread must not add datablocks
-            is_unknown = was_rebuilt and depsgraph.mode == "VIEWPORT" and carriers.depends_on_more(neighbours.builders)
-            if is_unknown or not carriers.are_current(modifier, source):
-                carriers.rebuild(obj, neighbours.builders, scene.frame_current, source)
-                if obj.data.users - obj.data.use_fake_user == 1:
-                    results.clear(obj.data)
-        _compute(obj, job, source, neighbours.is_posed, memory)
-    shading = {"Corner Normals": results.has_corner_normals(holders(obj)[0])}
-    is_followed = neighbours.is_followed and obj.noiseloom.use_normals
-    flags = {"Posed": neighbours.is_posed, "Followed": is_followed, "Normals": obj.noiseloom.use_normals}
-    stack.set_inputs(modifier, shading | flags)
-    if follower := stack.keep_follower(obj, is_followed):
-        stack.set_inputs(follower, shading)
-        for switch in ("show_viewport", "show_render"):
-            if getattr(follower, switch) != getattr(modifier, switch):
-                setattr(follower, switch, getattr(modifier, switch))
+        source = _source(obj, builders, depsgraph, memory)
+        if not (needs_carrier or carriers.is_needed(obj, builders)):
+            carriers.replace(modifier, [])
+        elif scene.render.use_lock_interface or threading.current_thread() is threading.main_thread():
+            carriers.update(obj, builders, scene, source, may_have_changed=was_evaluated and not is_predictable)
+        _compute(obj, job, source, is_posed, memory)
+    stack.configure(obj, neighbours, any(map(results.has_corner_normals, holders(obj))))
     memory.problem = ""
-
-
-def _may_change_between_frames(obj: Any, job: inputs.Job) -> bool:
-    is_animated = obj.animation_data or obj.noiseloom.recipe.animation_data
-    return bool(is_animated or job.to_noise is not None or recipes.moves(job.recipe))
 
 
 def _source(obj: Any, builders: list[Any], depsgraph: Any, memory: _Memory) -> str:
     chosen, mesh, evaluated = obj.noiseloom, obj.data, live.at_frame(obj, depsgraph).modifiers
-    building = carriers.settings_checksum([evaluated.get(modifier.name, modifier) for modifier in builders])
-    reading = (chosen.mask, chosen.invert_mask, chosen.space == "UV" and chosen.uv_map, building)
+    settings = building.settings_checksum([evaluated.get(modifier.name, modifier) for modifier in builders])
+    reading = (chosen.mask, chosen.invert_mask, chosen.space == "UV" and chosen.uv_map, settings)
     outline = (mesh.session_uid, len(mesh.vertices), obj.vertex_groups.keys(), reading)
     if memory.outline != outline:
         if builders:
             names = [chosen.mask, *(getattr(modifier, "vertex_group", "") for modifier in builders)]
-            groups = [obj.vertex_groups[name] for name in names if name in obj.vertex_groups]
-            others = [*mesh_data.all_attributes(mesh), *(mesh_data.weights(mesh, g.name, g) for g in groups)]
+            weights = [
+                mesh_data.weights(mesh, name, obj.vertex_groups[name]) for name in names if name in obj.vertex_groups
+            ]
+            checksum = mesh_data.fingerprint(mesh, *mesh_data.all_attributes(mesh), *weights)
         else:
-            others = [array for array in inputs.mask_and_uvs(obj, mesh) if array is not None]
-        memory.outline, memory.source = outline, repr((mesh_data.fingerprint(mesh, *others), reading))
+            checksum = inputs.fingerprint(obj, mesh)
+        memory.outline, memory.source = outline, repr((checksum, reading))
     return memory.source
 
 
@@ -162,8 +160,8 @@ def _compute(obj: Any, job: inputs.Job, source: str, is_posed: bool, memory: _Me
         results.store(mesh, memory.surfaces[key], job, stamp, is_posed)
 
 
-def _before_saving(*_: Any) -> None:
-    """The file must render without the add-on, hidden objects and other scenes included."""
+def _refresh_all(*_: Any) -> None:
+    """Hidden objects and other scenes too. A file must render without the add-on, and a linked recipe may change."""
     if objects := _displaced_objects():
         depsgraph = bpy.context.evaluated_depsgraph_get()
         with live.paused():
@@ -184,7 +182,8 @@ def stop(*_: Any) -> None:
 
 HANDLERS = (
     *live.handlers(follow),
-    ("save_pre", _before_saving),
+    ("save_pre", _refresh_all),
+    ("load_post", _refresh_all),
     ("undo_post", _after_undo),
     ("redo_post", _after_undo),
     ("load_pre", stop),

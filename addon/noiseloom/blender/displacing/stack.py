@@ -65,6 +65,20 @@ def keep_follower(obj: Any, is_wanted: bool) -> Any:
     return follower
 
 
+def configure(obj: Any, around: Neighbours, has_corner_normals: bool) -> None:
+    """Tell our modifiers what they need to know of the object and its stack."""
+    modifier, chosen, shading = find(obj), obj.noiseloom, {"Corner Normals": has_corner_normals}
+    is_followed = around.is_followed and chosen.use_normals
+    anchor = chosen.space_object if chosen.space == "OBJECT" and chosen.space_object != obj else None
+    flags = {"Posed": around.is_posed, "Followed": is_followed, "Normals": chosen.use_normals, "Coordinates": anchor}
+    set_inputs(modifier, shading | flags)
+    if follower := keep_follower(obj, is_followed):
+        set_inputs(follower, shading)
+        for switch in ("show_viewport", "show_render"):
+            if getattr(follower, switch) != getattr(modifier, switch):
+                setattr(follower, switch, getattr(modifier, switch))
+
+
 def subdivide(obj: Any, corners: int) -> None:
     """One more level, or as many as a coarse mesh needs to show any noise."""
     builders = neighbours(obj).builders
