@@ -130,9 +130,18 @@ def test_help_covers_every_setting(capsys):
 
 
 def test_shader_prints_or_writes_by_the_ending(capsys):
-    assert main(["shader", "a.json", "--prefix", "land"]) == main(["shader", "a.json", "-o", "a.osl"]) == 0
+    assert main(["shader", "a.json", "--prefix", "land"]) == 0
     assert capsys.readouterr().out == noiseloom.shader(RECIPE, "glsl", prefix="land")
+    assert main(["shader", "a.json", "-o", "a.osl"]) == 0
     assert Path("a.osl").read_text() == noiseloom.shader(RECIPE, "osl")
+
+
+def test_shader_does_not_replace_the_page_beside_a_three_js_module(capsys):
+    assert main(["shader", "a.json", "-o", "a.js"]) == 0
+    Path("a.js").unlink()
+    (page,) = set(names()) - {"a.json"}
+    assert main(["shader", "a.json", "-o", "a.js"]) == 1
+    assert f"{page} exists" in capsys.readouterr().err
 
 
 def test_info_describes_a_recipe(capsys):

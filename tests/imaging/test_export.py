@@ -90,6 +90,12 @@ def test_frames_loop_and_a_flipbook_starts_at_the_top_left(bake, capsys):
     assert "does not lead back into the first" in capsys.readouterr().err
 
 
+def test_options_make_any_recipe_tile_and_loop(bake):
+    options = "--size 8 --frame-count 4 --flipbook"
+    expected = bake(Recipe(layers=LOOP.layers, period=(2, 1), loop=3), "a.png", options).read_bytes()
+    assert bake(Recipe(layers=LOOP.layers), "b.png", f"{options} --period 2 1 --loop 3").read_bytes() == expected
+
+
 @pytest.mark.parametrize("suffix", [".png", ".exr", ".raw"])
 def test_shares_are_byte_identical_to_the_whole(bake, suffix):
     job = "--size 40 --tiles-x 2 --tiles-y 2 --frame-count 5 --range measured --maps height dissolve flow --sidecar"
@@ -141,12 +147,12 @@ def test_unreal_gets_a_png_from_the_north_with_directx_normals(bake):
 
 @pytest.mark.parametrize(("name", "options"), [("a.exr", ""), ("a.exr", "--range bounds"), ("a.r16", "")])
 def test_godot_gets_heights_that_scale_to_meters(bake, name, options):
-    path = bake(LAND, name, f"--engine godot --size 41 --extent 80 80 --strength 30 --no-fade {options}")
+    path = bake(LAND, name, f"--engine godot --size 41 --extent 80 80 --strength 10 --meters 3 --no-fade {options}")
     numbers = json.loads(Path(f"{name}.json").read_text())["importer"]
     stored = read(path)[..., 0] if path.suffix == ".exr" else np.fromfile(path, "<u2").reshape(41, 41) / 65535
     meters = stored * numbers["Import Scale"] + numbers["Height Offset"]
     np.testing.assert_allclose(meters, noiseloom.sample(LAND, corners(41, 80))[::-1] * 30, atol=1e-3)
-    assert numbers["Vertex Spacing"] == 2
+    assert numbers["Vertex Spacing"] == 6
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import signal
 import sys
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,16 +19,17 @@ from ..imaging.job import Job
 from ..imaging.maps import MAPS
 from ..imaging.settings import DEFAULT_SIZES, PACKED_KEYS, Area, Look, Output
 from ..imaging.steps import Task
+from ..recipe.model import Recipe
 from . import options as shared
 
 EXAMPLES = """\
 examples:
   noiseloom bake rock.json -o rock.png --size 2048 2048
   noiseloom bake rock.json -o rock.png --maps color height normal roughness
-  noiseloom bake mountains -o land --engine unity --tiles-x 4 --tiles-y 4
+  noiseloom bake mountains -o land --engine unity --extent 4 4 --meters 500
   noiseloom bake planet -o planet.exr --domain sphere --size 4096 2048
-  noiseloom bake fire.json -o fire.png --frame-count 64 --flipbook --size 256
-  noiseloom bake cloud.json -o cloud.raw --domain volume --size 128"""
+  noiseloom bake fire -o fire.png --loop 2 --frame-count 64 --flipbook --size 256
+  noiseloom bake cloud.json -o cloud.raw --period 1 1 1 --size 128 128 128"""
 _SIDES = ("width", "height", "slices")
 _BAR_WIDTH, _REDRAW_SECONDS = 30, 0.1
 
@@ -52,6 +54,8 @@ def add_commands(commands: Any) -> None:
     domains = ("plane", "sphere", "volume")  # a mesh needs Blender
     area.add_argument("--domain", metavar="NAME", help=f"{', '.join(domains)} (default: plane)")
     shared.add_parameters(area, Area, ("origin", "extent", "radius", "sampling", "tiles_x", "tiles_y", "fade"))
+    area.add_argument("--period", type=float, nargs="+", metavar=("X Y", "Z"), help="make the recipe tile over this")
+    frames.add_argument("--loop", type=float, metavar="X", help="make the recipe repeat after this time")
     frames.add_argument("--time", type=_time, default=0.0, metavar="X", help="the first frame's time (default: 0)")
     shared.add_parameters(frames, Area, ("frame_count", "duration", "flipbook", "columns"))
     shared.add_parameters(look, Look, Look.parameters())
@@ -97,16 +101,21 @@ def _implied(options: argparse.Namespace, output: Output) -> dict[str, Any]:
     return implied | dict(zip(_SIDES, sides, strict=False))
 
 
+def _recipe(word: str, options: argparse.Namespace) -> Recipe:
+    changes = {key: value for key in ("period", "loop") if (value := getattr(options, key)) is not None}
+    return replace(shared.load_recipe(word), **changes)
+
+
 def run(options: argparse.Namespace) -> None:
     output = shared.read(Output, options, {})
     implied, engine, path = _implied(options, output), ENGINES.get(output.engine), options.output
     job = Job(
-        shared.load_recipe(options.recipe),
+        _recipe(options.recipe, options),
         shared.read(Area, options, implied),
         shared.read(Look, options, implied),
         options.time,
         ramps.parse(options.ramp) if options.ramp else ramps.DEFAULT,
-        tuple(map(shared.load_recipe, options.pack_recipes)) if options.pack_recipes else (None,) * 4,
+        tuple(_recipe(word, options) for word in options.pack_recipes) if options.pack_recipes else (None,) * 4,
     )
     export = Export(
         job,

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from .. import shaders
-from ..files import replacing
 from . import options as shared
 
 
@@ -16,23 +15,22 @@ def add_commands(commands: Any) -> None:
     shared.add_recipe(parser)
     add = parser.add_argument
     add("-o", "--output", type=Path, metavar="FILE", help="write this file instead")
-    add(
-        "-l", "--language", type=str.lower, choices=shaders.LANGUAGES, help="(default: by the file's ending, else glsl)"
-    )
+    languages = ", ".join(shaders.LANGUAGES)
+    add("-l", "--language", metavar="NAME", help=f"{languages} (default: by the file's ending, else glsl)")
     add("--prefix", default="noiseloom", metavar="NAME", help="starts every name in the shader (default: noiseloom)")
     add("--curl", action="store_true", help="add the divergence-free vector output")
-    add("--overwrite", action="store_true", help="replace an existing file")
+    add("--uniforms", action="store_true", help="make the main settings inputs instead of constants")
+    add("--overwrite", action="store_true", help="replace existing files")
 
 
 def run(options: argparse.Namespace) -> None:
-    path = options.output
-    fitting = (name for name, language in shaders.LANGUAGES.items() if path and language.suffix == path.suffix.lower())
-    language = options.language or next(fitting, "glsl")
-    source = shaders.shader(shared.load_recipe(options.recipe), language, prefix=options.prefix, curl=options.curl)
+    recipe, path = shared.load_recipe(options.recipe), options.output
+    language = shaders.language_of(options.language or shaders.language_for(path or ""))
+    choices = {key: getattr(options, key) for key in ("prefix", "curl", "uniforms")}
     if path is None:
-        print(source, end="")
+        print(shaders.shader(recipe, language, **choices), end="")
         return
-    if path.exists() and not options.overwrite:
-        raise ValueError(f"{path} exists; use --overwrite to replace it")
-    with replacing(path) as draft:
-        draft.write_text(source, encoding="utf-8")
+    for target in (path, *[path.with_suffix(".preview.html")] * (language == "three")):
+        if target.exists() and not options.overwrite:
+            raise ValueError(f"{target} exists; use --overwrite to replace it")
+    print("Wrote", " and ".join(map(str, shaders.save_shader(recipe, path, language, **choices))))

@@ -203,8 +203,9 @@ class Export:
         if self.engine and "height" in self.maps:
             scales = self.baker.scales[job.recipe]
             low, high = (0.0, 1.0) if self.channels["height"][0][1] == "value" else (scales.low, scales.high)
-            strength = job.look.strength
-            terrain = Terrain((area.width, area.height), self._spacing(), low * strength, (high - low) * strength)
+            meters, (across, up) = self.output.meters, self._spacing()
+            rise, spacing = job.look.strength * meters, (across * meters, up * meters)
+            terrain = Terrain((area.width, area.height), spacing, low * rise, (high - low) * rise)
             return {"engine": self.engine.label, "importer": self.engine.importer(terrain), **facts}
         return facts
 

@@ -205,6 +205,9 @@ class Output(Record):
             },
         )
     )
+    meters: float = declare(
+        Number("Unit Size", "Meters in the engine for each unit of the recipe", 1.0, _POSITIVE, (1, 2000))
+    )
     bits: str = declare(
         Choice(
             "Bits",

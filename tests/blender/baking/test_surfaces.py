@@ -3,12 +3,12 @@
 import bpy
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
 
 import noiseloom
 from baked_scenes import first_layer, look_down, pixels, render
 from image_files import read
 from noiseloom.blender.node_writer import NodeWriter
-from numpy.lib.stride_tricks import sliding_window_view
 from runners import osl
 
 LAYER = {"family": "perlin", "dimensions": 3, "frequency": 1.5, "octaves": 3}

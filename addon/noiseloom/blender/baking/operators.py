@@ -19,7 +19,7 @@ from . import images, jobs, materials, settings, surfaces, upkeep
 from .progress import LongOperator
 
 
-def surface_object(context: Any, domain: str) -> Any:
+def _surface_object(context: Any, domain: str) -> Any:
     """The object whose UVs a bake of this domain goes through."""
     return context.active_object if domain.lower() == "surface" else None
 
@@ -34,7 +34,7 @@ def _found(collection: Any, uid: int | None) -> Any:
 class _BakeOperator(LongOperator):
     def plan(self: Any, context: Any, texture: Any, area: Area, maps: list[str], look: Look | None) -> Task[Any]:
         """Blender's data may be replaced before the work ends, so only the numbers that identify it are kept."""
-        obj, depsgraph = surface_object(context, area.domain), context.evaluated_depsgraph_get()
+        obj, depsgraph = _surface_object(context, area.domain), context.evaluated_depsgraph_get()
         job = jobs.current(texture, area, obj, context.scene, depsgraph, look)
         self.job = jobs.on_surface(job, maps, texture, obj, context.scene, depsgraph)
         self.uids, self.stamp = (texture.session_uid, obj and obj.session_uid), surfaces.stamp(obj, texture)
@@ -147,7 +147,7 @@ class NOISELOOM_OT_export_maps(LongOperator):
         scene, texture = context.scene, context.scene.noiseloom_recipe
         settings.complete(self, scene, texture)
         maps, area, depsgraph = settings.chosen_maps(self), _read_area(self), context.evaluated_depsgraph_get()
-        obj = surface_object(context, area.domain)
+        obj = _surface_object(context, area.domain)
         job = jobs.current(texture, area, obj, scene, depsgraph, properties.read(Look, self))
         job = jobs.on_surface(job, maps, texture, obj, scene, depsgraph)
         path, backend = self.path((obj or texture).name), gpu_baking.backend(self.device)

@@ -125,7 +125,7 @@ def _draw_animation(layout: Any, context: Any, chosen: Any) -> None:
 def _draw_files(layout: Any, chosen: Any) -> None:
     layout.prop(chosen, "filepath", text="")
     is_raw = chosen.file_format in ("RAW", "R16")
-    fields(layout, chosen, ("engine", "file_format"))
+    fields(layout, chosen, ("engine", *["meters"] * (chosen.engine != "NONE"), "file_format"))
     bits = layout.row()
     bits.active = chosen.file_format != "EXR" or chosen.engine != "NONE"
     bits.prop(chosen, "bits", expand=True)
