@@ -1,23 +1,16 @@
 """Lit pictures of a recipe, from its values and exact gradients: from above, as a landscape, or as a ball."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 import noiseloom
+from noiseloom.presets.looks import Look
 
 Array = NDArray[np.floating]
 SUN = np.array([-0.72, 0.0, 0.5]) / np.hypot(0.72, 0.5)  # along the rows, so that a running maximum casts shadows
 BACKGROUND = np.array([0.16, 0.17, 0.19]) ** 2.2
-
-
-class Look(NamedTuple):
-    colors: str = "6b6b6b e6e6e6"  # evenly spaced over the values -1 to 1
-    strength: float = 0.3
-    gloss: float = 0.0
-    sea: bool = False  # flat below 0
 
 
 def ramp(colors: str, values: Array) -> Array:

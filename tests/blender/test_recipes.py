@@ -107,9 +107,11 @@ def test_choosing_a_family_fits_the_dimensions(use_recipe):
 
 def test_browsing_presets_changes_the_selected_object_and_keeps_only_edited_recipes():
     other, obj = grid(2), grid(2)
+    bpy.ops.noiseloom.new_recipe()
     bpy.ops.noiseloom.displace()
     for name in ("rock", "planet"):
         bpy.ops.noiseloom.new_recipe(preset=name)
+    assert (obj.noiseloom.strength, obj.noiseloom.side) == (pytest.approx(presets.look("planet").strength), "OUTWARD")
     assert bpy.data.textures[:] == [obj.noiseloom.recipe]
     assert not other.is_property_set("noiseloom")
     bpy.ops.noiseloom.new_seed()

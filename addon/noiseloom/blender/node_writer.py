@@ -1,6 +1,7 @@
-"""Build node trees as nested calls."""
+"""Build node trees as nested calls, and fill color ramps."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -43,3 +44,13 @@ class NodeWriter:
             node.location = -column * _COLUMN_WIDTH, -rows[column] * _ROW_HEIGHT
             node.select = False
             rows[column] += 1
+
+
+def fill_ramp(ramp: Any, stops: Sequence[Sequence[float]]) -> None:
+    """Each stop is a position, then linear red, green and blue."""
+    elements = ramp.elements
+    while len(elements) > 1:
+        elements.remove(elements[-1])
+    elements[0].position = stops[0][0]
+    for index, (position, *color) in enumerate(stops):
+        (elements.new(position) if index else elements[0]).color = (*color, 1)

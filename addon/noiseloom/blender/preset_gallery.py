@@ -1,5 +1,6 @@
 """Choose among the presets that come with Noiseloom and the user's own."""
 
+import zlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,8 @@ from ..recipe.model import Recipe
 from . import icons, properties, recipes
 from .base_operator import Operator
 from .recipe_operators import RecipeOperator, hand_over
+
+_AS_MADE = "noiseloom_as_made"
 
 
 def user_folder() -> Path:
@@ -30,11 +33,18 @@ def _user_file(name: str) -> Path:
     return user_presets()[name]
 
 
-def _is_untouched_preset(texture: Any) -> bool:
+def _contents(texture: Any) -> str:
+    stops = [(stop.position, *stop.color) for stop in texture.color_ramp.elements] if texture.color_ramp else []
+    look = properties.read(Look, texture.noiseloom_look)
+    return str(zlib.crc32(repr((texture.name, recipes.read(texture), look, stops)).encode()))
+
+
+def _is_spare(texture: Any) -> bool:
+    """An unused preset that is just as the gallery made it."""
+    if not texture.is_editable or texture.users != texture.use_fake_user or texture.animation_data:
+        return False
     try:
-        recipe = recipes.read(texture)
-        is_preset = recipe == presets.load(recipe.name) and texture.name.startswith(recipe.name)
-        return is_preset and properties.read(Look, texture.noiseloom_look) == Look() and not texture.animation_data
+        return bool(texture.get(_AS_MADE) == _contents(texture))
     except ValueError:
         return False
 
@@ -53,16 +63,17 @@ class NOISELOOM_OT_new_recipe(Operator):
     )
 
     def run(self, context: Any) -> None:
-        recipe = Recipe.load(_user_file(self.preset)) if self.is_own else presets.load(self.preset)
         previous = context.scene.noiseloom_recipe
-        hand_over(context, previous, recipes.activate(context.scene, recipe, recipe.name or self.preset))
-        # Browsing the gallery must not fill the file with recipes.
-        if (
-            previous
-            and previous.is_editable
-            and previous.users == previous.use_fake_user
-            and _is_untouched_preset(previous)
-        ):
+        if self.is_own:
+            texture = recipes.activate(context.scene, Recipe.load(_user_file(self.preset)), self.preset)
+        else:
+            texture = recipes.activate_preset(context.scene, self.preset)
+        texture[_AS_MADE] = _contents(texture)
+        for obj in hand_over(context, previous, texture):
+            if not self.is_own:  # leather at a mountain's strength is all spikes
+                obj.noiseloom.strength, obj.noiseloom.mid_level = presets.look(self.preset).strength, 0
+                obj.noiseloom.side = "OUTWARD" if presets.look(self.preset).sea else "BOTH"
+        if previous and _is_spare(previous):  # browsing must not fill the file with recipes
             bpy.data.textures.remove(previous)
 
 

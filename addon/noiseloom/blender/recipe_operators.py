@@ -38,11 +38,13 @@ class EditOperator(RecipeOperator):
         return "The recipe is linked from another file; make it local first" if is_linked else super().obstacle(context)
 
 
-def hand_over(context: Any, previous: Any, texture: Any) -> None:
-    """The selected objects that one recipe displaces take another."""
-    for obj in context.selected_objects:
-        if previous and obj.is_property_set("noiseloom") and obj.noiseloom.recipe == previous and obj.is_editable:
-            obj.noiseloom.recipe = texture
+def hand_over(context: Any, previous: Any, texture: Any) -> list[Any]:
+    """The selected objects that one recipe displaces take another. Returns them."""
+    displaced = [obj for obj in context.selected_objects if obj.is_property_set("noiseloom") and obj.is_editable]
+    takers = [obj for obj in displaced if previous and obj.noiseloom.recipe == previous]
+    for obj in takers:
+        obj.noiseloom.recipe = texture
+    return takers
 
 
 class NOISELOOM_OT_copy_recipe(RecipeOperator):

@@ -5,12 +5,14 @@ from typing import Any
 import bpy
 
 from .. import presets
+from ..imaging import ramps
 from ..noise.catalog import FAMILIES
 from ..parameters import Record, located
 from ..recipe.layer import Layer, Warp
 from ..recipe.model import VERSION, Recipe
 from ..recipe.modifiers import Mask, Shape
 from . import live, properties
+from .node_writer import fill_ramp
 from .properties import props
 
 
@@ -38,9 +40,19 @@ def activate(scene: Any, recipe: Recipe, name: str) -> Any:
     return texture
 
 
+def activate_preset(scene: Any, name: str) -> Any:
+    """With the strength and the colors that its picture was drawn with."""
+    recipe, look = presets.load(name), presets.look(name)
+    texture, (low, high) = activate(scene, recipe, recipe.name), recipe.bounds()
+    texture.noiseloom_look.strength, texture.use_color_ramp = look.strength, True
+    stops = ramps.parse(look.colors.split())
+    fill_ramp(texture.color_ramp, [(min(max((2 * at - 1 - low) / (high - low), 0), 1), *color) for at, *color in stops])
+    return texture
+
+
 def active(scene: Any) -> Any:
     """The scene's recipe datablock. A first one is made from the default preset."""
-    return scene.noiseloom_recipe or activate(scene, presets.load(presets.DEFAULT), presets.DEFAULT.title())
+    return scene.noiseloom_recipe or activate_preset(scene, presets.DEFAULT)
 
 
 def read(texture: Any, depsgraph: Any = None) -> Recipe:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ..parameters import RecipeError, hint
 from ..recipe.model import Recipe
+from .looks import LOOKS, Look
 
 FOLDER = Path(__file__).parent
 DEFAULT = "mountains"
@@ -15,6 +16,10 @@ def names() -> list[str]:
 
 def load(name: str) -> Recipe:
     return Recipe.load(FOLDER / f"{_known(name)}.json")
+
+
+def look(name: str) -> Look:
+    return LOOKS[_known(name)]
 
 
 def thumbnail(name: str) -> Path:

@@ -12,6 +12,7 @@ from ...imaging.settings import Area, Look, Output
 from ...imaging.steps import Task
 from .. import properties, recipes
 from ..base_operator import Operator
+from ..node_writer import fill_ramp
 from ..panel_parts import fields
 from ..recipe_operators import EditOperator
 from ..shading import gpu_baking
@@ -225,12 +226,7 @@ class NOISELOOM_OT_add_ramp(EditOperator):
     def run(self, context: Any) -> None:
         texture = context.scene.noiseloom_recipe
         texture.use_color_ramp = True
-        stops = texture.color_ramp.elements
-        while len(stops) > 1:
-            stops.remove(stops[-1])
-        stops[0].position = ramps.DEFAULT[0][0]
-        for index, (position, *color) in enumerate(ramps.DEFAULT):
-            (stops.new(position) if index else stops[0]).color = (*color, 1)
+        fill_ramp(texture.color_ramp, ramps.DEFAULT)
 
 
 class NOISELOOM_OT_show_image(Operator):

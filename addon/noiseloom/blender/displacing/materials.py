@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ..node_writer import NodeWriter
+from ..node_writer import NodeWriter, fill_ramp
 from .node_groups import HEIGHT, SLOPE
 
 Color = tuple[float, float, float]  # linear
@@ -45,10 +45,7 @@ def create(name: str, look: Look, heights: tuple[float, float], has_sea: bool) -
 
     height, slope = (nodes.add("ShaderNodeAttribute", attribute_name=key).outputs[2] for key in (HEIGHT, SLOPE))
     ramp = nodes.add("ShaderNodeValToRGB", between(height, *heights))
-    stops = ramp.color_ramp.elements
-    stops.remove(stops[1])
-    for number, (position, color) in enumerate(look.ground):
-        (stops.new(position) if number else stops[0]).color = (*color, 1)
+    fill_ramp(ramp.color_ramp, [(position, *color) for position, color in look.ground])
     color, roughness = mix(between(slope, *look.cliff_slopes), ramp.outputs[0], look.cliff), 0.9
     if has_sea:
         is_sea = between(height, 0, 0.004 * heights[1], to=(1, 0))

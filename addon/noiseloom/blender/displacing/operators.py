@@ -82,12 +82,14 @@ class NOISELOOM_OT_displace(MeshOperator):
     __annotations__ = dict(_OPTIONS)
 
     def invoke(self, context: Any, _event: Any) -> set[Any]:
-        # From the panel, an object that is already displaced keeps its settings, and no other object's carry over.
-        obj = context.active_object
-        for key in _OPTIONS:
-            if obj and stack.find(obj) and not self.properties.is_property_set(key, ghost=False):
+        # From the panel, an object that is displaced keeps its settings, and another starts at the recipe's strength.
+        obj, texture = context.active_object, context.scene.noiseloom_recipe
+        for key in [key for key in _OPTIONS if not self.properties.is_property_set(key, ghost=False)]:
+            if obj and stack.find(obj):
                 setattr(self, key, getattr(obj.noiseloom, key))
-            elif not self.properties.is_property_set(key, ghost=False):
+            elif key == "strength" and texture and texture.noiseloom_look.is_property_set(key):
+                self.strength = texture.noiseloom_look.strength
+            else:
                 self.properties.property_unset(key)
         return self.execute(context)
 
