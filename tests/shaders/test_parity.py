@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import consumers
-from noiseloom import Layer, Recipe, presets
+from noiseloom import Layer, Mask, Recipe, Shape, Warp
 from noiseloom.noise.catalog import FAMILIES
 from noiseloom.shaders.parity import Reference
 
@@ -23,7 +23,13 @@ RECIPES = {
     "far offset": _alone(dimensions=4, frequency=1.3, octaves=3, offset=(1e7, -1e7, 3e6, 1e7)),
     "turned and drifting": _alone(frequency=1.7, octaves=3, lacunarity=2.1, rotation=(0.3, 0.5, 1), drift=(0.3, 0.1)),
     "tiled loop": Recipe(period=PERIOD, loop=2, layers=(Layer(evolve=1, octaves=3), Layer(family="worley", seed=-1))),
-    "stack": presets.load("rock"),
+    "stack": Recipe(
+        layers=(
+            Layer(dimensions=2, fractal="ridged", octaves=4, warp=Warp(), shape=(Shape(kind="terraces"),)),
+            Layer(family="worley", dimensions=2, frequency=3, blend="max", masks=(Mask(kind="slope", high=2),)),
+        ),
+        shape=(Shape(kind="power", exponent=1.5),),
+    ),
 }
 # A cell's value is its hash times a power of two, so this compares the hashes bit for bit.
 HASHES = _alone(family="worley", feature="cell", seed=2147483647, jitter=0.0)

@@ -10,46 +10,56 @@ from ..sampling import sample_gradient
 
 Floats = NDArray[np.float32]
 VALUE_TOLERANCE, GRADIENT_TOLERANCE = 1e-4, 1e-3
+OUTLIER_SHARE = 1e-3  # where a root has infinite slope, it magnifies the last digit without limit
 CELLS = 8  # of the coarsest layer, across the slice
 # The slice is askew, so that it passes through every kind of place in a cell, and both sides of zero on each axis.
 _ACROSS, _UP, _CENTER = (0.97, 0.11, 0.19), (-0.13, 0.95, 0.27), (0.0137, 0.0071, 0.0113)
+_NUDGES = np.concatenate([np.eye(3, 4) * digits for digits in (1, -1, 4, -4)])
 
 
 class Difference(NamedTuple):
     value: float
-    gradient: float  # as a share of the steepest slope
+    gradient: float  # as a share of the slope there, or of a steep one if that is more
     shares: Floats  # of the tolerance, at each point
 
     @property
+    def outliers(self) -> int:
+        return int(np.count_nonzero(self.shares > 1))
+
+    @property
     def agrees(self) -> bool:
-        return bool(self.shares.max() <= 1)
+        return self.outliers <= OUTLIER_SHARE * len(self.shares) and bool(np.isfinite(self.shares).all())
 
 
 class Reference:
     """The CPU's results at some points (n, 4)."""
 
     def __init__(self, recipe: Recipe, points: Floats) -> None:
-        self.points = points
-        self.values, gradients = sample_gradient(recipe, points)
-        self.gradients = gradients[:, :3]
+        self.recipe, self.points = recipe, points
+        self.values, self.gradients = sample_gradient(recipe, points)
         self.size = max(float(np.abs(self.values).max()), 1.0)
-        self.steepest = float(np.abs(self.gradients).max()) or 1.0
-        # On a crease or a step, rounding decides the side, and both sides are right.
-        self.is_smooth = np.ones(len(points), bool)
-        nudge = np.spacing(np.abs(points[:, :3]).max(axis=1, keepdims=True)) * np.array([4, 3, 2, 0], np.float32)
-        for moved in (points - nudge, points + nudge):
-            self.is_smooth &= self._shares(*sample_gradient(recipe, moved)).max(axis=0) < 10
-
-    def _shares(self, values: Floats, gradients: Floats) -> Floats:
-        value = np.abs(values - self.values) / (VALUE_TOLERANCE * self.size)
-        gradient = np.abs(gradients[:, :3] - self.gradients).max(axis=1) / (GRADIENT_TOLERANCE * self.steepest)
-        shares: Floats = np.stack([value, gradient])
-        return np.nan_to_num(shares, nan=np.inf, posinf=np.inf)
+        self.steep = float(np.quantile(np.abs(self.gradients[:, :3]).max(axis=1), 0.99)) or 1.0
 
     def compare(self, values: Floats, gradients: Floats) -> Difference:
-        shares = np.where(self.is_smooth, self._shares(values, gradients), np.float32(0))
+        shares = self._shares((values, gradients), (self.values, self.gradients))
+        # On a crease or a step, rounding decides the side, and the CPU's result on the other side is right too.
+        for nudge in _NUDGES:
+            doubted = np.flatnonzero(shares.max(axis=0) > 1)
+            points = self.points[doubted]
+            last_digit = np.spacing(np.abs(points[:, :3]).max(axis=1, keepdims=True))
+            beside = sample_gradient(self.recipe, points + last_digit * nudge)
+            others = self._shares((values[doubted], gradients[doubted]), beside)
+            shares[:, doubted] = np.where(others.max(axis=0) <= 1, others, shares[:, doubted])
         value, gradient = shares.max(axis=1).tolist()
         return Difference(value * VALUE_TOLERANCE * self.size, gradient * GRADIENT_TOLERANCE, shares.max(axis=0))
+
+    def _shares(self, found: tuple[Floats, Floats], expected: tuple[Floats, Floats]) -> Floats:
+        """The errors in value and in gradient (2, n), over their tolerances."""
+        slope = np.abs(expected[1][:, :3]).max(axis=1, initial=self.steep)
+        value = np.abs(found[0] - expected[0]) / (VALUE_TOLERANCE * self.size)
+        gradient = np.abs(found[1][:, :3] - expected[1][:, :3]).max(axis=1) / (GRADIENT_TOLERANCE * slope)
+        shares: Floats = np.stack([value, gradient])
+        return np.nan_to_num(shares, nan=np.inf, posinf=np.inf)
 
 
 def slice_points(recipe: Recipe, side: int, time: float) -> Floats:

@@ -32,7 +32,7 @@ def program(recipe: Recipe, look: Look, normal_matrix: ArrayLike) -> Program:
     """(position, normal, pixel size) -> linear brightness. Only the mode and the recipe's structure are code."""
     noise, settings = field.program(recipe, fading=True)
     bind = Binder(as_constants=False, prefix="preview_", settings=dict(settings))
-    dials = (*(bind.number(key, float(getattr(look, key))) for key in Look._fields[1:]),)
+    dials = bind.vector("dials", look[1:])
     rows = tuple(bind.vector(f"normal{axis}", row) for axis, row in enumerate(np.asarray(normal_matrix)))
     return Program(_traced(noise, look.mode, dials, bind.vector("range", shown_range(recipe)), rows), bind.settings)
 

@@ -5,6 +5,7 @@ import pytest
 import noiseloom
 from noiseloom.backends.shader.blocks import Block
 from noiseloom.blender.shading import device, parity, scripts
+from noiseloom.shaders.parity import Reference, slice_points
 
 LAYER = {"family": "perlin", "frequency": 1.7, "octaves": 4, "fractal": "ridged"}
 
@@ -53,6 +54,13 @@ def test_it_notices_a_wrong_gradient_on_the_gpu(monkeypatch):
     assert results["GPU"].value < 1e-5
     assert left > 0.2
     assert right == 0
+
+
+def test_a_single_nan_is_a_difference():
+    reference = Reference(noiseloom.Recipe(), slice_points(noiseloom.Recipe(), parity.SIDE, 0))
+    values = reference.values.copy()
+    values[7] = np.nan
+    assert not reference.compare(values, reference.gradients).agrees
 
 
 def test_a_target_that_cannot_run_is_named_and_not_passed(monkeypatch):

@@ -53,10 +53,6 @@ def _render_one_pixel() -> None:
         bpy.ops.render.render(scene=scene.name)
 
 
-def name() -> str:
-    return f"{gpu.platform.renderer_get()}, {gpu.platform.backend_type_get().title().replace('gl', 'GL')}"
-
-
 @contextmanager
 def bound(program: Program, stages: Stages) -> Iterator[Any]:
     """The program's shader, ready to draw with its settings."""

@@ -76,10 +76,11 @@ def _compile(material: Any, script: Any, recipe: Recipe) -> None:
     if checksum == kept.checksum and script.script:
         return
     # A copied material shares the text at first.
-    if not script.script or script.script.users - script.script.use_fake_user > 1:
-        script.script = bpy.data.texts.new(f"{material.name}.osl")
-        script.script.use_fake_user = False
-    script.script.from_string(source)
+    is_own = script.script and script.script.users - script.script.use_fake_user == 1
+    text = script.script if is_own else bpy.data.texts.new(f"{material.name}.osl")
+    text.from_string(source)
+    if not is_own:
+        script.script, text.use_fake_user = text, False
     kept.checksum, kept[_SENT] = checksum, {n: x for n, x in kept.get(_SENT, {}).items() if f" {n} = " in source}
     scripts.compile_node(script)
     kept.fault = ""

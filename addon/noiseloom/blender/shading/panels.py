@@ -62,7 +62,8 @@ def _draw_parity(layout: Any, context: Any) -> None:
         message(layout, context, parity.verdict(result), "INFO" if result.fault else _ICONS[result.agrees])
     if report.image and report.image.preview:
         layout.template_icon(report.image.preview.icon_id, scale=5)
-        message(layout, context, "Black is equal, white is the tolerance, red is over it", "IMAGE_DATA")
+        names = " and ".join(result.name for result in report.results if not result.fault)
+        message(layout, context, f"{names}: black is equal, white is the tolerance, red is over it", "IMAGE_DATA")
 
 
 _ICONS = {True: "CHECKMARK", False: "ERROR"}

@@ -22,8 +22,9 @@ NoiseloomParityResult = properties.group(
     "NoiseloomParityResult",
     {
         "value": props.FloatProperty(name="Value", description="The largest difference from the CPU's value"),
-        "gradient": props.FloatProperty(name="Gradient", description="The same, as a share of the steepest slope"),
-        "agrees": props.BoolProperty(name="Agrees", description="Both are within the tolerance"),
+        "gradient": props.FloatProperty(name="Gradient", description="The same, as a share of a steep slope"),
+        "outliers": props.IntProperty(name="Outliers", description="The points that are over the tolerance"),
+        "agrees": props.BoolProperty(name="Agrees", description="Hardly any point is over the tolerance"),
         "fault": props.StringProperty(name="Fault", description="Why this target did not run"),
     },
 )
@@ -59,6 +60,8 @@ def verdict(result: Any) -> str:
     if result.fault:
         return f"{result.name} did not run. {result.fault}"
     word = "agrees" if result.agrees else "differs"
+    if result.outliers:
+        word += f"{' except' * result.agrees} at {result.outliers} of {SIDE**2} points"
     return f"{result.name} {word}: value {result.value:.1e}, gradient {result.gradient:.1e}"
 
 
@@ -94,7 +97,8 @@ class NOISELOOM_OT_check_parity(RecipeOperator):
             result = report.results.add()
             result.name, result.fault = name, faults.get(name, "")
             if found := differences.get(name):
-                result.value, result.gradient, result.agrees = found.value, found.gradient, found.agrees
+                result.value, result.gradient = found.value, found.gradient
+                result.outliers, result.agrees = found.outliers, found.agrees
         _show(report, parity.picture(list(differences.values()), SIDE))
         level: Any = "INFO" if all(result.agrees for result in report.results) else "WARNING"
         self.report({level}, "; ".join(map(verdict, report.results)))
@@ -109,7 +113,9 @@ def _show(report: Any, pixels: Floats) -> None:
         image.scale(width, height)
     image.pixels.foreach_set(pixels.ravel())
     image.pack()
-    image.preview_ensure().reload()
+    thumbnail = image.preview_ensure()
+    thumbnail.image_size = width, height
+    thumbnail.image_pixels_float.foreach_set(pixels.ravel())
 
 
 CLASSES = (NoiseloomParityResult, NoiseloomParity, NOISELOOM_OT_check_parity)
