@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw
 from noiseloom import Layer, Recipe, presets, sample_grid
 from noiseloom.noise.catalog import FAMILIES
 from noiseloom.noise.fractals import FRACTALS
-from noiseloom.presets.looks import LOOKS
+from noiseloom.presets.looks import LOOKS, Look
 from relief import Array, ball, flat, landscape, surface
 from system import ROOT
 
