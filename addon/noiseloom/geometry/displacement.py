@@ -18,6 +18,7 @@ from ..compiler.derivatives import differentiate
 from ..compiler.ir import Function, Value, Vector, constant
 from ..compiler.language import clamp, define, dot, maximum, select, sqrt
 from ..compiler.tracing import call
+from ..compiler.vectors import cross, unit
 from ..recipe import field
 from ..recipe.model import Recipe
 from .fitting import tangents
@@ -139,10 +140,10 @@ def _displaced(noise: Function, way: str, sample: _Sample, controls: _Controls) 
     moved, captured, _ = define("moved", lambda a, b: _moved(noise, way, patch, sample, controls, a, b), a=0.0, b=0.0)
     *offset, height = differentiate(moved, (constant(0.0), constant(0.0), *captured), by=(0, 1))
     along_a, along_b = (tuple(t + x.slopes[k] for t, x in zip(patch[1 + k], offset, strict=True)) for k in (0, 1))
-    new_normal = _unit(_cross(along_a, along_b), fallback=_cross(patch.by_a, patch.by_b))
+    new_normal = _unit_or(cross(along_a, along_b), fallback=cross(patch.by_a, patch.by_b))
     # Folded over in both directions, a patch faces forward again.
     is_inside_out = dot(along_a, patch.by_a) + dot(along_b, patch.by_b) < 0.0
-    slope = select(is_inside_out, math.pi, _arccos(dot(new_normal, _cross(patch.by_a, patch.by_b))))
+    slope = select(is_inside_out, math.pi, _arccos(dot(new_normal, cross(patch.by_a, patch.by_b))))
     return tuple(x.value for x in offset), new_normal, height.value, slope
 
 
@@ -164,18 +165,14 @@ def _moved(
         height = clamp(dot(swirl, smooth), controls.lowest, controls.highest)
         return (*(x + n * (height - dot(swirl, smooth)) for x, n in zip(swirl, smooth, strict=True)), height)
     height = clamp((values[0] - controls.mid_level) * strength, controls.lowest, controls.highest)
-    direction = {"normal": smooth, "axis": controls.axis, "radial": _unit(position)}[way]
+    direction = {"normal": smooth, "axis": controls.axis, "radial": _unit_or(position, (0.0,) * 3)}[way]
     return (*(x * height for x in direction), height)
 
 
-def _cross(u: Vector, v: Vector) -> Vector:
-    return tuple(u[j] * v[k] - u[k] * v[j] for j, k in ((1, 2), (2, 0), (0, 1)))
-
-
-def _unit(vector: Vector, fallback: Sequence[Value | float] = (0.0, 0.0, 0.0)) -> Vector:
+def _unit_or(vector: Vector, fallback: Sequence[Value | float]) -> Vector:
     square = dot(vector, vector)
-    is_usable, inverse = (square > 1e-12) & (square < 1e36), 1.0 / sqrt(square)
-    return tuple(select(is_usable, x * inverse, other) for x, other in zip(vector, fallback, strict=True))
+    is_usable = (square > 1e-12) & (square < 1e36)
+    return tuple(select(is_usable, x, other) for x, other in zip(unit(vector), fallback, strict=True))
 
 
 def _arccos(x: Value) -> Value:
