@@ -1,6 +1,7 @@
-"""Write a file whole or not at all."""
+"""Name a file, and write it whole or not at all."""
 
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -20,3 +21,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     finally:
         with suppress(OSError):  # there is no draft after success, nor in a folder that cannot be written
             draft.unlink()
+
+
+def safe_name(name: str) -> str:
+    """Without the characters that some system forbids in a file's name. Letters of every script stay."""
+    return re.sub(r'[\x00-\x1f<>:"/\\|?*]|^\.', "_", name)

@@ -105,6 +105,8 @@ def test_a_full_disk_is_an_error_and_keeps_the_earlier_file(name, size):
         ("bake a.json -o a.png --size wide", 2, "invalid int value"),
         ("bake a.json -o a.png --frames 5-2", 2, "rising ranges"),
         ("bake a.json -o a.png --time inf", 2, "--time"),
+        ("bake a.json -o a.png --threads 0", 1, "threads must be"),
+        ("bake a.json -o . --engine unity", 1, "name must end in"),
         ("bake missing.json -o a.png", 1, "missing.json: No such file"),
         ("bake montains -o a.png", 1, "did you mean 'mountains'"),
         ("info broken.json", 1, "broken.json: not valid JSON"),
@@ -113,10 +115,10 @@ def test_a_full_disk_is_an_error_and_keeps_the_earlier_file(name, size):
         ("presets nothing", 1, "no preset 'nothing'"),
     ],
 )
-def test_an_error_is_one_line(capsys, arguments, code, cause):
+def test_an_error_is_one_line(capfd, arguments, code, cause):
     Path("broken.json").write_text("{")
     assert main(arguments.split()) == code
-    printed = capsys.readouterr()
+    printed = capfd.readouterr()
     (line,) = printed.err.splitlines()
     assert cause in line
     assert (printed.out, names()) == ("", ["a.json", "broken.json"])

@@ -90,6 +90,21 @@ def test_frames_loop_and_a_flipbook_starts_at_the_top_left(bake, capsys):
     assert "does not lead back into the first" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    ("options", "warning"),
+    [
+        ("--frame-count 2", "All frames are the same"),
+        ("--frame-count 2 --loop 1 --flipbook", "All frames are the same"),
+        ("--origin 1e6 0", "shows blocks"),
+        ("--origin 0 0 1e7 --domain sphere", "shows blocks"),
+        ("--origin 1000 -1000 1e6", ""),
+    ],
+)
+def test_a_useless_result_gets_one_warning(bake, capsys, options, warning):
+    bake({"dimensions": 3}, "a.png", f"--size 64 {options}")
+    assert [warning in line for line in capsys.readouterr().err.splitlines()] == [True] * bool(warning)
+
+
 def test_options_make_any_recipe_tile_and_loop(bake):
     options = "--size 8 --frame-count 4 --flipbook"
     expected = bake(Recipe(layers=LOOP.layers, period=(2, 1), loop=3), "a.png", options).read_bytes()

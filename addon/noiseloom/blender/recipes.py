@@ -71,11 +71,6 @@ def time(texture: Any, scene: Any, depsgraph: Any = None) -> float:
     return float(settings.time + seconds * settings.use_scene_time)
 
 
-def moves(recipe: Recipe) -> bool:
-    """Whether the time changes the noise."""
-    return any(layer.has_time or any(layer.drift) or layer.flow for _, layer in recipe.used_layers())
-
-
 def _fit_dimensions(layer: Any, _context: bpy.types.Context) -> None:
     allowed = FAMILIES[layer.family.lower()].dimensions
     if layer.dimensions not in allowed:

@@ -34,7 +34,7 @@ def current(scene: Any) -> Thumbnail:
     texture, view = scene.noiseloom_recipe, properties.read(View, scene.noiseloom_thumbnail)
     recipe, look = recipes.read(texture), texture.noiseloom_look
     recipe = _solo(recipe, texture.noiseloom.active_layer) if view.solo else recipe
-    time = recipes.time(texture, scene) if recipes.moves(recipe) else 0.0
+    time = recipes.time(texture, scene) if recipe.moves() else 0.0
     return _painted(recipe, view, time, look.threshold, (look.low, look.high) if look.range == "GIVEN" else None)
 
 

@@ -120,7 +120,7 @@ def run(options: argparse.Namespace) -> None:
     export = Export(
         job,
         list(dict.fromkeys(options.maps or ["packed" if options.pack_recipes else "height"])),
-        path.with_suffix(engine.suffixes[0]) if engine and not path.suffix else path,
+        path.with_suffix(engine.suffixes[0]) if engine and path.name and not path.suffix else path,
         output,
         **{key: getattr(options, key) for key in ("tiles", "frames", "backend", "threads")},
     )

@@ -1,7 +1,7 @@
 """Where the pixels of a plane, a volume and a sphere lie."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -49,6 +49,13 @@ class Domain:
         """The pixels in these rows, which count from the bottom, and columns."""
         raise NotImplementedError
 
+    def check_precision(self, axes: Iterable[tuple[float, float]]) -> None:
+        """Each axis is given as its farthest coordinate and its step from pixel to pixel."""
+        if any(np.spacing(np.float32(abs(farthest))) > step for farthest, step in axes):
+            self.warnings.append(
+                "The area is too far out for such small pixels, and shows blocks; offset the layers, not the origin"
+            )
+
 
 def per_column(*parts: ArrayLike) -> Floats:
     return np.stack(np.broadcast_arrays(*parts), axis=-1, dtype=np.float32)[None]
@@ -63,7 +70,8 @@ class Box(Domain):
 
     def __init__(self, area: Area, period: tuple[float, ...]) -> None:
         super().__init__(area)
-        self.period = period
+        self.period, self.axes = period, range(3 if area.domain == "volume" else 2)
+        self.check_precision((abs(area.origin[k]) + self.extent(k), self.spacing(k)) for k in self.axes)
 
     @property
     def breadth(self) -> float:
@@ -85,10 +93,9 @@ class Box(Domain):
         return np.asarray(self.area.origin[axis] + index * self.spacing(axis))
 
     def samples(self, cell: Cell, rows: Indices, columns: Indices, channels: Sequence[str]) -> Samples:
-        is_volume = self.area.domain == "volume"
         x, y = self.positions(0, cell.tile[0], columns), self.positions(1, cell.tile[1], rows)
-        z = self.positions(2, 0, cell.slice) if is_volume else self.area.origin[2]
-        spacing = max(map(self.spacing, range(2 + is_volume))) * self.area.fade
+        z = self.positions(2, 0, cell.slice) if self.area.domain == "volume" else self.area.origin[2]
+        spacing = max(map(self.spacing, self.axes)) * self.area.fade
         return Samples(_on_plane, [per_column(x), per_row(y, z, cell.time, spacing)])
 
 
@@ -100,6 +107,11 @@ def _on_plane(inputs: Vector) -> Site:
 class Sphere(Domain):
     """Laid out as Blender's UV sphere is: -x at the left and right edges, +x in the middle and +z on top."""
 
+    def __init__(self, area: Area) -> None:
+        super().__init__(area)
+        self.spacing = area.radius * max(math.tau / area.width, math.pi / area.height)
+        self.check_precision((abs(middle) + area.radius, self.spacing) for middle in area.origin)
+
     @property
     def breadth(self) -> float:
         return self.area.radius * math.sqrt(4 * math.pi)
@@ -108,7 +120,7 @@ class Sphere(Domain):
         area = self.area
         longitude = ((columns + 0.5) / area.width - 0.5) * math.tau
         latitude = ((rows + 0.5) / area.height - 0.5) * math.pi
-        spacing = area.radius * max(math.tau / area.width, math.pi / area.height) * area.fade
+        spacing = self.spacing * area.fade
         along_rows = per_row(np.cos(latitude), np.sin(latitude), cell.time, spacing, area.radius, *area.origin)
         return Samples(_on_sphere, [per_column(np.cos(longitude), np.sin(longitude)), along_rows])
 

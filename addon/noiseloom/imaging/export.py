@@ -174,7 +174,7 @@ class Export:
         ]
         if self.output.engine == "godot" and not math.isclose(*self._spacing(), rel_tol=1e-6):
             warnings.append("Terrain3D has one vertex spacing, but these pixels are not square")
-        return warnings + job.warnings()
+        return warnings + job.warnings(self.maps)
 
     def _spacing(self) -> tuple[float, float]:
         box = Box(self.job.area, self.job.recipe.period)

@@ -78,9 +78,13 @@ def _image(path: Path, form: Format, size: tuple[int, int], channels: int, is_sr
         if not succeeded or output.has_error:
             raise OSError(" ".join(output.geterror().split()))
 
-    check(output.open(str(path), spec))
+    def write(first: int, rows: NDArray[Any]) -> None:
+        if first == 0:  # no sooner, since libpng prints an error when a file is closed without rows
+            check(output.open(str(path), spec))
+        check(output.write_scanlines(first, first + len(rows), 0, rows))
+
     try:
-        yield lambda first, rows: check(output.write_scanlines(first, first + len(rows), 0, rows))
+        yield write
     finally:
         is_closed = output.close()
     check(is_closed)

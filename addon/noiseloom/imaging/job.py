@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -101,13 +102,20 @@ class Job:
         """With each slice or frame below the last."""
         return replace(self, area=replace(self.area, columns=1))
 
-    def warnings(self) -> list[str]:
+    def warnings(self, maps: Sequence[str]) -> list[str]:
         """What may not come out as the user expects."""
-        loops = self.duration / self.recipe.loop if self.recipe.loop else 0.5
-        if self.area.frame_count > 1 and not math.isclose(loops, round(loops), rel_tol=1e-6):
-            advice = "the duration is not a whole number of loops" if self.recipe.loop else "the recipe has no loop"
-            return [*self.domain.warnings, f"The last frame does not lead back into the first, since {advice}"]
-        return list(self.domain.warnings)
+        return [*self.domain.warnings, *self._frame_warnings(maps)]
+
+    def _frame_warnings(self, maps: Sequence[str]) -> Iterator[str]:
+        if self.area.frame_count == 1:
+            return
+        used = dict.fromkeys(recipe for name in maps for recipe, _ in self.channels(name, is_float=True))
+        if not any(recipe.moves() for recipe in used):
+            yield "All frames are the same, since the recipe does not move; give a layer 4 dimensions, or a drift"
+        for loop in dict.fromkeys(recipe.loop for recipe in used if recipe.moves()):
+            if not loop or not math.isclose(self.duration / loop, round(self.duration / loop), rel_tol=1e-6):
+                cause = "the duration is not a whole number of loops" if loop else "the recipe has no loop"
+                yield f"The last frame does not lead back into the first, since {cause}"
 
     def to_json(self) -> str:
         """Everything but the surface."""

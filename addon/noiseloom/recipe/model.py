@@ -92,6 +92,10 @@ class Recipe(Record):
         """A range that the values never leave."""
         return field.bounds(self)
 
+    def moves(self) -> bool:
+        """Whether the time changes the noise."""
+        return any(layer.has_time or any(layer.drift) or layer.flow for _, layer in self.used_layers())
+
     def snapped(self) -> list[str]:
         """What the period and the loop changed in order to close, a sentence each."""
         notes = []

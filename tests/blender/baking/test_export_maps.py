@@ -56,6 +56,23 @@ def test_four_recipes_are_packed(use_recipe, tmp_path):
     np.testing.assert_array_equal(read(tmp_path / "all.png"), expected)
 
 
+def test_files_are_named_after_the_recipe_in_any_script(use_recipe, tmp_path):
+    use_recipe(LAYER)
+    for name in ("岩石", "砂漠", "a/b", "Rock.001", ".."):
+        bpy.context.scene.noiseloom_recipe.name = name
+        bpy.ops.noiseloom.export_maps(filepath=str(tmp_path), width=3, height=1, maps={"HEIGHT"})
+    assert {path.stem for path in tmp_path.glob("*.png")} == {"岩石", "砂漠", "a_b", "Rock.001", "_."}
+
+
+def test_frames_of_a_keyed_recipe_get_a_warning(use_recipe, tmp_path, capfd):
+    use_recipe(LAYER, loop=1)
+    for is_keyed in (False, True):
+        if is_keyed:
+            bpy.context.scene.noiseloom_recipe.keyframe_insert("noiseloom.layers[0].gain")
+        bpy.ops.noiseloom.export_maps(filepath=str(tmp_path), width=2, height=2, frame_count=2, overwrite=True)
+        assert ("keyed settings stay" in capfd.readouterr().out) == is_keyed
+
+
 def test_refusals(use_recipe, tmp_path):
     with pytest.raises(RuntimeError, match="no active recipe"):
         bpy.ops.noiseloom.export_maps()

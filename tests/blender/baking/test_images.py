@@ -158,6 +158,74 @@ def test_images_follow_the_recipe_and_the_look_unless_frozen(use_recipe):
     np.testing.assert_array_equal(pixels("recipe Normal"), frozen)
 
 
+def set_seed(seed):
+    first_layer().seed = seed
+    bpy.context.view_layer.update()
+
+
+@pytest.mark.parametrize("name", ["Height", "Color", "Packed"])
+@pytest.mark.parametrize("is_reopened", [False, True])
+def test_painting_freezes_an_image_until_it_is_made_live_again(use_recipe, tmp_path, name, is_reopened):
+    use_recipe(LAYER)
+    bpy.ops.noiseloom.bake(width=15, height=7, maps={name.upper(), "SLOPE"})
+    for is_painted in (False, True):
+        if is_painted:
+            bpy.data.images[f"recipe {name}"].pixels[5] = 0
+        if is_reopened:
+            reopen(tmp_path / "a.blend")
+            noiseloom.register()
+        before = everything()
+        set_seed(1 + is_painted)
+        kept = {key for key in before if (pixels(key) == before[key]).all()}
+        assert kept == ({f"recipe {name}"} if is_painted else set())
+    bpy.data.images[f"recipe {name}"].noiseloom.use_live = True
+    bpy.context.view_layer.update()
+    followed = everything()
+    bpy.ops.noiseloom.bake(width=15, height=7, maps={name.upper()})
+    assert_holds(followed)
+
+
+def test_painting_is_saved_after_the_add_on_was_off(use_recipe, tmp_path):
+    use_recipe(LAYER)
+    bpy.ops.noiseloom.bake(width=8, height=8)
+    noiseloom.unregister()
+    noiseloom.register()
+    bpy.data.images[0].pixels[0] = 7
+    expected = everything()
+    reopen(tmp_path / "a.blend")
+    assert_holds(expected)
+
+
+@pytest.mark.parametrize("is_live", [True, False])
+@pytest.mark.parametrize("accident", ["reload", "buffers_free", "color space", "copy"])
+@pytest.mark.parametrize("was_saved", [True, False])
+def test_pixels_that_blender_drops_come_back(use_recipe, tmp_path, accident, is_live, was_saved):
+    use_recipe(LAYER)
+    bpy.ops.noiseloom.bake(width=8, height=8)
+    if was_saved:
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+        set_seed(1)
+    image = bpy.data.images[0]
+    image.noiseloom.use_live, expected = is_live, pixels(image)
+    if accident == "color space":
+        image.colorspace_settings.name = "Non-Color"
+    else:
+        image = getattr(image, accident)() or image
+    image.use_fake_user, name = True, image.name
+    reopen(tmp_path / "a.blend")
+    np.testing.assert_array_equal(pixels(name), expected)
+
+
+@pytest.mark.parametrize("look", [{}, {"low": -2, "high": 3}, {"range": "MEASURED"}])
+def test_a_bump_has_the_true_height_whatever_the_range(use_recipe, look):
+    recipe = use_recipe(LAYER)
+    bpy.ops.noiseloom.bake(width=8, height=8, maps={"HEIGHT"}, strength=0.2, **look)
+    bpy.ops.noiseloom.create_material()
+    distance = bpy.data.materials[0].node_tree.nodes["Bump"].inputs["Distance"].default_value
+    rise = np.ptp(pixels("recipe Height")[..., 0]) * distance
+    assert rise == pytest.approx(0.2 * np.ptp(noiseloom.sample_grid(recipe, (8, 8))), rel=1e-4)
+
+
 def test_every_setting_of_the_look_reaches_the_live_images(use_recipe):
     use_recipe(LAYER)
     maps, look = {name.upper() for name in MAPS}, bpy.context.scene.noiseloom_recipe.noiseloom_look

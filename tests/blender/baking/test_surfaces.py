@@ -202,3 +202,16 @@ def test_each_object_has_its_own_images_which_outlast_it(use_recipe):
     bpy.ops.noiseloom.bake(width=8, height=8, maps={"HEIGHT"})
     np.testing.assert_array_equal(pixels("Cube Height"), cube)
     np.testing.assert_allclose(pixels("Plane Height")[..., 0], plane[..., 0] * 2, atol=1e-6)
+
+
+def test_painting_on_a_tiled_image_is_kept_after_saving(use_recipe, tmp_path):
+    use_recipe(LAYER)
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=2, y_subdivisions=2)
+    move_uvs(lambda uvs: uvs * 2)
+    bpy.ops.noiseloom.bake(domain="SURFACE", width=8, height=8, maps={"HEIGHT"})
+    image = bpy.data.images[0]
+    image.pixels[0] = 7
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    first_layer().seed = 9
+    bpy.context.view_layer.update()
+    assert (image.source, image.pixels[0]) == ("TILED", 7)

@@ -24,7 +24,7 @@ def current(texture: Any, area: Area, obj: Any, scene: Any, depsgraph: Any, look
     packed = tuple(other and recipes.read(other, depsgraph) for other in others)
     # Several frames start at the recipe's own time, wherever the playhead is.
     time = evaluated.noiseloom.time if area.frame_count > 1 else recipes.time(texture, scene, depsgraph)
-    moves = any(recipes.moves(one) for one in (recipe, *packed) if one)
+    moves = any(one.moves() for one in (recipe, *packed) if one)
     return Job(recipe, area, look, time if moves else 0.0, _ramp(evaluated), packed)
 
 

@@ -161,5 +161,5 @@ def _look(image: Any) -> Look:
 def _bump(nodes: NodeWriter, image: Any) -> Any:
     height, bump = _texture(nodes, image), nodes.add("ShaderNodeBump")
     nodes.feed(bump.inputs["Height"], height)
-    nodes.feed(bump.inputs["Distance"], _look(image).strength)
+    nodes.feed(bump.inputs["Distance"], _look(image).strength * image.noiseloom.span)
     return bump.outputs[0]

@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from ...files import safe_name
 from ...imaging import ramps
 from ...imaging.export import Export, Report
 from ...imaging.settings import Area, Look, Output
@@ -32,6 +33,14 @@ def _found(collection: Any, uid: int | None) -> Any:
     return block
 
 
+def _warn(operator: Any, warnings: list[str], texture: Any, frame_count: int) -> None:
+    gpu_baking.report(operator)
+    if frame_count > 1 and texture and texture.animation_data:
+        operator.report({"WARNING"}, "Only the time advances in these frames; keyed settings stay as they are now")
+    for warning in warnings:
+        operator.report({"WARNING"}, warning)
+
+
 class _BakeOperator(LongOperator):
     def plan(self: Any, context: Any, texture: Any, area: Area, maps: list[str], look: Look | None) -> Task[Any]:
         """Blender's data may be replaced before the work ends, so only the numbers that identify it are kept."""
@@ -44,18 +53,16 @@ class _BakeOperator(LongOperator):
     def sources(self: Any) -> tuple[Any, Any]:
         return _found(bpy.data.textures, self.uids[0]), _found(bpy.data.objects, self.uids[1])
 
-    def end(self: Any, context: Any, result: dict[str, images.Pixels]) -> None:
+    def end(self: Any, context: Any, result: dict[str, images.Result]) -> None:
         (texture, obj), job = self.sources(), vars(self).pop("job")
         existing = images.of(texture, obj)
-        for name, pixels in result.items():
+        for name, baked in result.items():
             existing[name] = existing.get(name) or images.create(texture, obj, name, job)
-            upkeep.show_baked(existing[name], job, pixels, self.stamp)
+            upkeep.show_baked(existing[name], job, baked, self.stamp)
         if context.area and context.area.type == "IMAGE_EDITOR" and context.space_data.image not in existing.values():
             context.space_data.image = existing[next(iter(result))]
         self.report({"INFO"}, "Baked " + ", ".join(existing[name].name for name in result))
-        gpu_baking.report(self)
-        for warning in job.warnings():
-            self.report({"WARNING"}, warning)
+        _warn(self, job.warnings(list(result)), texture, job.area.frame_count)
 
 
 def _as_one_image(area: Area) -> Area:
@@ -96,7 +103,7 @@ class NOISELOOM_OT_bake(_BakeOperator):
                 bpy.data.textures.remove(scene.noiseloom_recipe)
             raise
 
-    def end(self: Any, context: Any, result: dict[str, images.Pixels]) -> None:
+    def end(self: Any, context: Any, result: dict[str, images.Result]) -> None:
         texture, _ = self.sources()
         for key in self.look_keys if texture.is_editable else ():  # or the images would go back to the recipe's look
             setattr(texture.noiseloom_look, key, getattr(self, key))
@@ -122,7 +129,7 @@ class NOISELOOM_OT_bake_detail(_BakeOperator):
         area = Area(domain="surface", width=self.width, height=self.height, padding=self.padding)
         return self.plan(context, context.active_object.noiseloom.recipe, area, ["normal"], None)  # type: ignore[no-any-return]
 
-    def end(self, context: Any, result: dict[str, images.Pixels]) -> None:
+    def end(self, context: Any, result: dict[str, images.Result]) -> None:
         super().end(context, result)
         texture, obj = self.sources()
         if crowded := materials.add_normal_map(obj, images.of(texture, obj)["normal"]):
@@ -159,7 +166,7 @@ class NOISELOOM_OT_export_maps(LongOperator):
             raise ValueError("Choose a path for the maps, or save the blend file so that they can go beside it")
         path = Path(bpy.path.abspath(self.filepath))
         if path.is_dir() or self.filepath.endswith(("/", "\\")):
-            path /= bpy.path.clean_name(name)
+            return path / (safe_name(name) + settings.SUFFIXES[self.file_format])
         return path if path.suffix else path.with_suffix(settings.SUFFIXES[self.file_format])
 
     def invoke(self: Any, context: Any, event: Any) -> Any:
@@ -180,11 +187,9 @@ class NOISELOOM_OT_export_maps(LongOperator):
         export = self.export(context)
         return Task(export.run(), export.pixels)
 
-    def end(self, _context: Any, report: Report) -> None:
+    def end(self: Any, context: Any, report: Report) -> None:
         self.report({"INFO"}, report.summary())
-        gpu_baking.report(self)
-        for warning in report.warnings:
-            self.report({"WARNING"}, warning)
+        _warn(self, report.warnings, context.scene.noiseloom_recipe, self.frame_count)
 
 
 class NOISELOOM_OT_create_material(Operator):

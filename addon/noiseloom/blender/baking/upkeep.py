@@ -16,14 +16,14 @@ import bpy
 from ...imaging.domains import Domain
 from ...imaging.job import Job
 from ...imaging.steps import Task
-from .. import live, recipes
+from .. import live
 from . import images, jobs, materials, surfaces
 
 SLICE_SECONDS = 0.04  # of work between two redraws
 
 
 class _Update(NamedTuple):
-    task: Task[dict[str, images.Pixels]]
+    task: Task[dict[str, images.Result]]
     job: Job
     stamp: str
 
@@ -32,7 +32,7 @@ class _Update(NamedTuple):
 _updates: dict[int, _Update] = {}
 _surfaces: dict[int, tuple[str, Domain | None]] = {}  # as at the last bake, so that a map stays put on a posed mesh
 _problems: dict[int, str] = {}
-_outdated: set[int] = set()  # undo changed their job, but not their pixels
+_outdated: set[int] = set()  # undo changed their job but not their pixels, or Blender dropped those
 
 
 def problem(image: Any) -> str:
@@ -40,14 +40,14 @@ def problem(image: Any) -> str:
     return _problems.get(image.session_uid, "")
 
 
-def show_baked(image: Any, job: Job, pixels: images.Pixels, stamp: str) -> None:
+def show_baked(image: Any, job: Job, result: images.Result, stamp: str) -> None:
     image.noiseloom.bakes += 1
-    _show(image, job, pixels, stamp)
+    _show(image, job, result, stamp)
 
 
-def _show(image: Any, job: Job, pixels: images.Pixels, stamp: str) -> None:
+def _show(image: Any, job: Job, result: images.Result, stamp: str) -> None:
     before = Job.from_json(image.noiseloom.job).look if image.noiseloom.job else job.look
-    images.show(image, job, pixels, stamp)
+    images.show(image, job, result, stamp)
     if (before.green, before.normal_space) != (job.look.green, job.look.normal_space):
         materials.refit(image)
     _surfaces[image.session_uid] = stamp, job.surface
@@ -74,13 +74,22 @@ def _advance(image: Any, update: _Update, seconds: float) -> None:
         _updates[image.session_uid] = update
 
 
+def _freeze_if_painted(image: Any) -> bool:
+    is_painted = image.session_uid not in _outdated and images.is_painted(image)
+    if is_painted:
+        image.noiseloom.use_live = False
+        _problems[image.session_uid] = f"{image.name} was painted on, and is frozen to keep that"
+        _updates.pop(image.session_uid, None)
+    return is_painted
+
+
 def _refresh(image: Any, scene: Any, depsgraph: Any, seconds: float) -> None:
     state, update = image.noiseloom, _updates.get(image.session_uid)
     before = Job.from_json(state.job)
     look = None if state.recipe.is_editable else before.look
     job = jobs.current(state.recipe, before.area, state.object, scene, depsgraph, look)
     stamp = surfaces.stamp(state.object, state.recipe)
-    if state.recipe.animation_data or recipes.moves(job.recipe):
+    if state.recipe.animation_data or job.recipe.moves():
         live.protect_renders(scene)
     is_same = (job.essence(state.map), stamp) == (before.essence(state.map), state.stamp)
     if is_same and image.session_uid not in _outdated:
@@ -89,6 +98,8 @@ def _refresh(image: Any, scene: Any, depsgraph: Any, seconds: float) -> None:
         return
     # An update under way goes on, so that a slider's drag shows something; the next one catches up.
     if update is None or seconds == math.inf:
+        if _freeze_if_painted(image):
+            return
         update = _start(image, job, stamp, scene, depsgraph)
     _advance(image, update, seconds)
 
@@ -115,6 +126,7 @@ def _follows(image: Any, scene: Any) -> bool:
 
 
 def _follow(scene: Any, depsgraph: Any, seconds: float = math.inf) -> None:
+    _outdated.update(image.session_uid for image in images.baked() if images.was_dropped(image))
     followers = [image for image in images.baked() if _follows(image, scene)]
     for uid in _updates.keys() - {image.session_uid for image in followers}:
         del _updates[uid]
@@ -147,7 +159,9 @@ def _continue() -> float | None:
 
 def _before_saving(*_: Any) -> None:
     if images.baked():
-        _follow(bpy.context.scene, bpy.context.evaluated_depsgraph_get())
+        scene, depsgraph = bpy.context.scene, bpy.context.evaluated_depsgraph_get()
+        _follow(scene, depsgraph)
+        _recompute_others(scene, depsgraph)
     _pack()
 
 
@@ -155,10 +169,13 @@ def _pack() -> None:
     for image in images.baked():
         if update := _updates.get(image.session_uid):
             _advance(image, update, math.inf)
-        state, is_ours = image.noiseloom, images.shown.get(image.session_uid) == images.version(image)
-        if is_ours and (image.is_dirty or state.packed_version != images.version(image)):
+        state, version = image.noiseloom, images.version(image)
+        is_ours = images.shown.get(image.session_uid, state.packed_version) == version
+        if is_ours and (image.is_dirty or state.packed_version != version) and not images.was_dropped(image):
+            if image.source == "TILED":  # packing hides that it was painted on
+                _freeze_if_painted(image)
             image.pack()
-            state.packed_version = images.version(image)
+            state.packed_version, state.packed_checksum = version, state.checksum
 
 
 def _restore(*_: Any) -> None:
@@ -174,9 +191,13 @@ def _restore(*_: Any) -> None:
         return
     depsgraph = bpy.context.evaluated_depsgraph_get()
     _follow_edit(scene, depsgraph)
-    # The others are frozen, or their recipe is broken: they get their own job's pixels.
+    _recompute_others(scene, depsgraph)
+
+
+def _recompute_others(scene: Any, depsgraph: Any) -> None:
+    """Outdated images that are frozen, or whose recipe is broken, get their own job's pixels."""
     for image in images.baked():
-        if image.session_uid in _outdated - _updates.keys():
+        if image.session_uid in _outdated - _updates.keys() and images.has_sources(image):
             state = image.noiseloom
             with _noting(image):
                 _advance(image, _start(image, Job.from_json(state.job), state.stamp, scene, depsgraph), math.inf)

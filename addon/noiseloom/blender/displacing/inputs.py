@@ -34,7 +34,7 @@ def job(obj: Any, scene: Any, depsgraph: Any) -> Job:
         to_noise = (
             np.array(live.at_frame(obj.noiseloom.space_object, depsgraph).matrix_world.inverted_safe()) @ to_noise
         )
-    return Job(recipe, settings, recipes.time(texture, scene, depsgraph) if recipes.moves(recipe) else 0.0, to_noise)
+    return Job(recipe, settings, recipes.time(texture, scene, depsgraph) if recipe.moves() else 0.0, to_noise)
 
 
 def check(obj: Any, mask: str, space: str, uv_map: str) -> None:

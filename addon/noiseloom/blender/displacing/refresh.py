@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 
 from ...geometry.surface import Surface
-from .. import live, recipes
+from .. import live
 from . import building, carriers, inputs, mesh_data, node_groups, results, stack
 
 _ANY_MOMENT = ()
@@ -116,7 +116,7 @@ def refresh(obj: Any, scene: Any, depsgraph: Any, was_evaluated: bool = False, n
     if not stack.get_input(modifier, "Baked"):
         job, is_predictable = inputs.job(obj, scene, depsgraph), building.are_predictable(builders)
         is_keyed = obj.animation_data or obj.noiseloom.recipe.animation_data
-        if not recipes.moves(job.recipe):
+        if not job.recipe.moves():
             memory.moment = _ANY_MOMENT
         if memory.moment or is_keyed or job.to_noise is not None or not is_predictable:
             live.protect_renders(scene)

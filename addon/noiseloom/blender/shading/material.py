@@ -89,7 +89,7 @@ def _compile(material: Any, script: Any, recipe: Recipe) -> None:
 def _send(material: Any, script: Any, recipe: Recipe, time: float) -> None:
     """Only what changed in the recipe, so that a socket keeps the user's own value until then."""
     sent, ends = material.noiseloom[_SENT], material.node_tree.nodes.get(RANGE)
-    values = {control.socket: control.value for control in controls(recipe)} | {"Time": time * recipes.moves(recipe)}
+    values = {control.socket: control.value for control in controls(recipe)} | {"Time": time * recipe.moves()}
     targets = [(name, scripts.socket(script.inputs, name), value) for name, value in values.items()]
     if ends:
         targets += zip(("low", "high"), ends.inputs[1:3], shown_range(recipe), strict=True)
@@ -106,7 +106,7 @@ def _follow(scene: Any, depsgraph: Any) -> None:
             continue
         try:
             recipe = recipes.read(kept.recipe, depsgraph)
-            if recipes.moves(recipe) or kept.recipe.animation_data:
+            if recipe.moves() or kept.recipe.animation_data:
                 live.protect_renders(scene)
             _compile(material, script, recipe)
             _send(material, script, recipe, recipes.time(kept.recipe, scene, depsgraph))
