@@ -68,6 +68,4 @@ def test_a_target_gives_the_cpus_values(target, tmp_path):
     for zone in ("near", "far"):
         value, gradient = (max((d[k], name) for (z, name), d in found.items() if z == zone) for k in (0, 1))
         print(f"\n{target}, {zone}: value {value[0]:.1e} ({value[1]}), gradient {gradient[0]:.1e} ({gradient[1]})")
-    # The sine of Chromium's software renderer is off by up to 2e-4, and psrdnoise's gradients are sines.
-    slack = {key: 2.5 if target == "three" and "psrdnoise" in key[1] else 1 for key in found}
-    assert {key: difference[:2] for key, difference in found.items() if difference.shares.max() > slack[key]} == {}
+    assert {key: difference[:2] for key, difference in found.items() if not difference.agrees} == {}

@@ -26,7 +26,7 @@ LANGUAGES = {
     "glsl": Language("GLSL", "Functions for any stage of GLSL 3.30 or ES 3.00", ".glsl", dialects.GLSL),
     "osl": Language("OSL", "A shader for Cycles' Script node and other renderers", ".osl", dialects.OSL),
     "hlsl": Language("HLSL", "Functions for Unity and Unreal", ".hlsl", dialects.HLSL),
-    "three": Language("three.js", "A ShaderMaterial module, and a page that shows it", ".js", dialects.GLSL, True),
+    "three": Language("three.js", "A ShaderMaterial module, and a page that shows it", ".js", dialects.WEBGL, True),
     "godot": Language("Godot Shader", "A spatial shader for Godot 4", ".gdshader", dialects.GODOT, True),
     "godot_include": Language("Godot Include", "Functions for any Godot 4 shader", ".gdshaderinc", dialects.GODOT),
 }

@@ -1,11 +1,13 @@
 """How each shader language spells things."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import NamedTuple
 
+from ...compiler.ir import Function
 from ...compiler.ops import Type
+from .helpers import COSINE, ROUNDED, SINE
 from .text import fixed_point_number, number
 
 
@@ -74,6 +76,7 @@ class Dialect:
     vectors: Mapping[Type, str] | None
     array: tuple[str, str]  # before and after a table's entries
     number: Callable[[float, Type], str] = number
+    helpers: Mapping[str, Function] = field(default_factory=lambda: {"rounded": ROUNDED})  # by operation
 
     def spelling(self, op: str, type: Type) -> Spelling:
         return self.spellings.get(f"{op} {type.name}", self.spellings[op])
@@ -87,6 +90,7 @@ GLSL = Dialect(
     vectors={Type.FLOAT: "vec", Type.INT: "ivec"},
     array=("const {type} {name}[{length}] = {type}[{length}](", ");"),
 )
+WEBGL = replace(GLSL, helpers={**GLSL.helpers, "sin": SINE, "cos": COSINE})
 # Godot writes a shader out again for the driver, with its numbers in fixed point.
 GODOT = replace(GLSL, array=("const {type} {name}[{length}] = {{", "};"), number=fixed_point_number)
 HLSL = replace(

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from ...compiler.ir import Function, Table, Value
-from ...compiler.language import define, maximum
 from ...compiler.ops import Type
 from ...compiler.pruning import prune
 from ...compiler.trees import AXES
@@ -19,6 +18,7 @@ TRANSPARENT = ("named", "within")
 # What to call a value that is used twice and that its author did not name.
 NOUNS = {"add": "sum", "sub": "difference", "mul": "product", "div": "ratio", "select": "choice", "floor": "whole"}
 NOUNS |= {"sqrt": "root", "min": "lesser", "max": "greater", "abs": "size", "sin": "sine", "cos": "cosine"}
+NOUNS |= {"rounded": "product"}
 RESERVED = (
     *("abs", "cos", "exp", "floor", "log", "max", "min", "mix", "sin", "sqrt", "distance", "length", "step", "hash"),
     *("color", "flat", "half", "main", "noise", "normal", "point", "sample", "shared", "smooth", "vector", "u", "v"),
@@ -29,13 +29,6 @@ _OPPOSITE = {"add": "sub", "sub": "add"}
 _MIRRORED = {"less": "greater", "less_equal": "greater_equal"}
 _FOR = Spelling("for (int {0} = 0; {0} < {1}; {0}++)", needs=(Binding.ATOM, Binding.SUM))
 _IF = Spelling("if ({0})")
-# GLSL has `precise` only from 4.0 and ES 3.2 on, but no compiler can see through this comparison.
-_ROUNDED, *_ = define(
-    "rounded",
-    lambda product: maximum(product, -3e38),
-    "Keeps a product from fusing with the sum after it, so that it rounds as on the CPU.",
-    product=0.0,
-)
 
 
 class Printer:
@@ -142,8 +135,8 @@ class _Body:
             return self.literal(value.detail, value.type)
         if op in TRANSPARENT:
             return args[0]
-        if op == "rounded":
-            return self.settle(value, _invocation(self.printer.function(_ROUNDED), args), usage, "product")
+        if op in self.dialect.helpers:
+            return self.settle(value, _invocation(self.printer.function(self.dialect.helpers[op]), args), usage)
         if op == "lookup":
             return self.lookup(value, args[0], usage)
         if op == "call":
