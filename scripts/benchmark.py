@@ -6,7 +6,7 @@ import environment
 
 environment.enter()
 
-from benchmarks import images, meshes, peers, shaders, timing
+from benchmarks import breadth, images, meshes, peers, shaders, timing
 
 GROUPS: dict[str, timing.Group] = {
     "grids": peers.grids,
@@ -19,6 +19,9 @@ GROUPS: dict[str, timing.Group] = {
     "images": images.bakes,
     "huge-file": images.huge_file,
     "shaders": shaders.against_psrdnoise,
+    "waits": breadth.waits,
+    "every-noise": breadth.noises,
+    "every-bake": breadth.bakes,
 }
 
 

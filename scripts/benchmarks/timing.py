@@ -45,6 +45,8 @@ def report(cases: Iterable[Case], rounds: int) -> None:
     for case in cases:
         times = iter(best_times([case.work, *(peer.work for peer in case.peers if peer.work)], rounds))
         ours = next(times)
+        if not case.peers:
+            print(_ROW.format(case.name, "", f"{ours * 1e3:.2f}", *[""] * 4).rstrip(), flush=True)
         for peer in case.peers:
             figures, verdict = ("absent", ""), ""
             if peer.work:

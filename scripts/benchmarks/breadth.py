@@ -1,0 +1,107 @@
+"""Every feature through every interface, small and large, and the things that users wait for."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from argparse import Namespace
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+import noiseloom
+from noiseloom import cli, presets
+from noiseloom.imaging.maps import MAPS
+from noiseloom.noise.catalog import FAMILIES
+from noiseloom.noise.fractals import FRACTALS
+from noiseloom.recipe.modifiers import MASK_KEYS
+from system import ROOT
+
+from .peers import scattered
+from .timing import Case
+
+SIDES = {"1K": 32, "10M": 3162}
+ops: Any = bpy.ops
+
+
+def _recipes() -> Iterator[tuple[str, noiseloom.Recipe]]:
+    def stack(*layers: dict[str, Any]) -> noiseloom.Recipe:
+        return noiseloom.Recipe.from_dict({"layers": [{"octaves": 6, **layer} for layer in layers]})
+
+    for name, family in FAMILIES.items():
+        yield from ((f"{name} {n}D", stack({"family": name, "dimensions": n})) for n in family.dimensions)
+    yield from ((f"fractal {name}", stack({"fractal": name})) for name in FRACTALS)
+    yield "warp", stack({"warp": {"octaves": 2}})
+    for kind in MASK_KEYS:
+        yield f"{kind} mask", stack({"name": "Base"}, {"masks": [{"kind": kind, "layer": "Base"}]})
+    yield from ((f"preset {name}", presets.load(name)) for name in presets.names())
+
+
+def noises(_options: Namespace) -> Iterator[Case]:
+    points = {size: scattered(side * side, 4) for size, side in SIDES.items()}
+    for name, recipe in _recipes():
+        for size in SIDES:
+            yield Case(f"{size} points, {name}", partial(noiseloom.sample_gradient, recipe, points[size]), ())
+
+
+def bakes(_options: Namespace) -> Iterator[Case]:
+    ops.wm.read_homefile(use_empty=True)
+    noiseloom.register()
+    ops.mesh.primitive_uv_sphere_add()
+    ops.noiseloom.new_recipe()
+    with tempfile.TemporaryDirectory() as folder:
+        for size, side in SIDES.items():
+            bake = partial(ops.noiseloom.bake, width=side, height=side, maps={"HEIGHT"})
+            yield from (Case(f"{size} operator, {name}", partial(bake, maps={name.upper()}), ()) for name in MAPS)
+            yield from (
+                Case(f"{size} operator, {d.lower()}", partial(bake, domain=d), ()) for d in ("SPHERE", "SURFACE")
+            )
+            cube = round(side ** (2 / 3))
+            yield Case(
+                f"{size} operator, volume", partial(bake, domain="VOLUME", width=cube, height=cube, slices=cube), ()
+            )
+            for ending in ("png", "exr", "raw"):
+                command = [
+                    "bake",
+                    "mountains",
+                    "-o",
+                    f"{folder}/map.{ending}",
+                    "--size",
+                    str(side),
+                    "--overwrite",
+                    "--quiet",
+                ]
+                yield Case(f"{size} command line, {ending}", partial(cli.main, command), ())
+
+
+_STOPWATCH = """
+import sys, time
+{0}
+start = time.perf_counter()
+{1}
+print(time.perf_counter() - start)
+"""
+
+
+def waits(_options: Namespace) -> Iterator[Case]:
+    """Each first use runs in a process of its own."""
+    ready = "import bpy, noiseloom; noiseloom.register(); bpy.ops.mesh.primitive_grid_add()"
+    firsts = {
+        "enabling the add-on": ("import bpy, numpy", "import noiseloom; noiseloom.register()"),
+        **{
+            f"first displacement by {name}": (
+                ready,
+                f"bpy.ops.noiseloom.new_recipe(preset='{name}'); bpy.ops.noiseloom.displace()",
+            )
+            for name in ("mountains", "rock", "canyon")
+        },
+    }
+    variables = os.environ | {"PYTHONPATH": str(Path(ROOT) / "addon")}
+    for name, code in firsts.items():
+        command = [sys.executable, "-c", _STOPWATCH.format(*code)]
+        runs = [subprocess.run(command, env=variables, capture_output=True, text=True, check=True) for _ in range(3)]
+        print(f"{name:<73} {min(float(run.stdout.split()[-1]) for run in runs) * 1e3:>9.1f}")
+    yield Case("100 points, mountains", partial(noiseloom.sample, presets.load("mountains"), scattered(100)), ())
