@@ -5,8 +5,8 @@ from functools import partial
 
 from ...compiler.inlining import Expansion
 from ...compiler.ir import Value, apply
-from ...compiler.language import clamp, floor, to_float, to_int
-from ...compiler.series import remainder, series, sine_parts
+from ...compiler.language import clamp, equal, floor, select, to_float, to_int
+from ...compiler.series import remainder, series
 from .lookups import flipped, lookup
 from .processors import Processor
 
@@ -29,8 +29,12 @@ def _log(x: Value) -> Value:
 
 
 def _sine(x: Value, quarter_turns: int) -> Value:
-    size, quadrant = sine_parts(x, quarter_turns)
-    return flipped(size, quadrant << 30)
+    quarters = floor(x * (2 / math.pi) + 0.5)
+    rest = clamp(remainder(x, quarters, math.pi / 2), -1.0, 1.0)  # huge angles have no digits left
+    taylor = [(-1) ** (k // 2) / math.factorial(k) for k in range(10)]
+    sine, cosine = rest * series(rest * rest, taylor[1::2]), series(rest * rest, taylor[::2])
+    quadrant = to_int(quarters) + quarter_turns
+    return flipped(select(equal(quadrant & 1, 0), sine, cosine), quadrant << 30)
 
 
 def expansions(processor: Processor) -> dict[str, Expansion]:

@@ -1,10 +1,11 @@
 """Functions that a shader calls in place of an operation."""
 
+import math
 from functools import partial
 
 from ...compiler.ir import Value
-from ...compiler.language import define, equal, maximum, select
-from ...compiler.series import sine_parts
+from ...compiler.language import clamp, define, floor, maximum, named
+from ...compiler.series import remainder, series
 
 # GLSL has `precise` only from 4.0 and ES 3.2 on, but no compiler can see through this comparison.
 ROUNDED, *_ = define(
@@ -16,8 +17,11 @@ ROUNDED, *_ = define(
 
 
 def _sine(quarter_turns: int, angle: Value) -> Value:
-    size, quadrant = sine_parts(angle, quarter_turns)
-    return select(equal(quadrant & 2, 0), size, -size)
+    """With no choices in it: browsers turn those into branches, which are slow to compile."""
+    halves = named("half_turns", floor(angle * (1 / math.pi) + (quarter_turns + 1) / 2))
+    rest = named("rest", clamp(remainder(angle, halves - quarter_turns / 2, math.pi), -2.0, 2.0))
+    taylor = [(-1) ** k / math.factorial(2 * k + 1) for k in range(7)]
+    return rest * series(rest * rest, taylor) * (1.0 - 2.0 * (halves - 2.0 * floor(halves * 0.5)))
 
 
 _COARSE = "WebGL promises no precision for the built-in one, and some renderers give under four digits."
