@@ -65,13 +65,18 @@ def bakes(_options: Namespace) -> Iterator[Case]:
     ops.mesh.primitive_plane_add(size=1)
     cycles, again = _cycles(0, "HEIGHT"), _ours("PLANE", "HEIGHT")
 
-    def anew() -> None:
+    def both() -> None:
+        ops.noiseloom.bake(width=SIZE, height=SIZE)
+
+    def anew(bake: Work) -> None:
         images: Any = bpy.data.images
         bpy.data.batch_remove([image for image in images if image.noiseloom.job])
-        again()
+        bake()
 
     yield Case(f"{SIZE}² height into an image", again, [Peer("Cycles", cycles, 40)])
-    yield Case(f"{SIZE}² height into a new image", anew, [Peer("Cycles", cycles)])
+    yield Case(f"{SIZE}² height into a new image", lambda: anew(again), [Peer("Cycles", cycles)])
+    yield Case(f"{SIZE}² height and normal into images", both, [Peer("Cycles, height only", cycles, 20)])
+    yield Case(f"{SIZE}² height and normal into new images", lambda: anew(both), [Peer("Cycles, height only", cycles)])
     for name in ("HEIGHT", "NORMAL"):
         _start()
         ops.mesh.primitive_monkey_add()

@@ -67,6 +67,12 @@ class Baker:
         sheets = len(self.domain.tiles) * len(job.frames)
         return (job.look.range == "measured") * len(self.ranged) * sheets * math.prod(job.size)
 
+    @property
+    def levels(self) -> tuple[float, float] | None:
+        """The values of black and white for the job's own recipe, if any channel depends on them."""
+        scales = self.scales[self.job.recipe] if self.job.recipe in self.ranged else None
+        return (scales.low, scales.high) if scales else None
+
     def prepare(self) -> Steps[None]:
         look = self.job.look
         for recipe, scales in self.scales.items():

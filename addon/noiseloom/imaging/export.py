@@ -96,8 +96,7 @@ class Export:
         if self.sidecar:
             with replacing(self.sidecar) as draft:
                 draft.write_bytes(description.encode())
-        scales = self.baker.scales[self.job.recipe] if self.job.recipe in self.baker.ranged else None
-        return Report(self.paths, self._warnings(clipped), (scales.low, scales.high) if scales else None)
+        return Report(self.paths, self._warnings(clipped), self.baker.levels)
 
     def _check(self, is_raw: bool) -> None:
         suffix, look = self.path.suffix.lower(), self.job.look

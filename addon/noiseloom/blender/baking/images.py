@@ -22,7 +22,7 @@ from ..shading import gpu_baking
 
 MOST_PIXELS = 100_000_000  # of one image, which as floats stays under the 2 GiB that Blender can pack
 MOST_PIXELS_AT_ONCE = 300_000_000  # of all maps and tiles: 5 GB, and as much again while they are computed
-LARGEST_SPARE = 2**26  # bytes
+SPARE_BYTES = 2**27  # a default bake at 2048²
 
 
 class Result(NamedTuple):
@@ -31,7 +31,7 @@ class Result(NamedTuple):
 
 
 shown: dict[int, str] = {}  # the `version` whose pixels each image's buffer holds
-spare: list[Floats] = []  # the last bake's array, since fresh memory takes about as long to map as to fill
+spare: list[Floats] = []  # the last bake's arrays, since fresh memory takes about as long to map as to fill
 
 
 def baked() -> list[Any]:
@@ -106,9 +106,8 @@ def compute(job: Job, maps: Sequence[str], device: str) -> Task[dict[str, Result
 
     def steps() -> Steps[dict[str, Result]]:
         yield from baker.prepare()
-        scales = baker.scales[job.recipe] if job.recipe in baker.ranged else None
-        span = scales.high - scales.low if scales and job.look.range != "auto" else 1.0
-        results = {name: Result([], span) for name in maps}
+        low, high = baker.levels if baker.levels and job.look.range != "auto" else (0.0, 1.0)
+        results = {name: Result([], high - low) for name in maps}
         for sheet in job.sheets:
             for name, channels in layouts.items():
                 results[name].tiles.append(_buffer((height, width, 4)))
@@ -123,7 +122,8 @@ def _buffer(shape: tuple[int, int, int]) -> Floats:
 
 
 def _recycle(pixels: Floats) -> None:
-    spare[:] = [pixels] if pixels.nbytes <= LARGEST_SPARE else []
+    alike = [array for array in spare if array.shape == pixels.shape]
+    spare[:] = [pixels, *alike][: SPARE_BYTES // pixels.nbytes]
 
 
 def create(texture: Any, obj: Any, name: str, job: Job) -> Any:
