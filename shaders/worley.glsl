@@ -41,7 +41,7 @@ float noiseloom_worley_worley_f1_euclidean_3d(
     int seeded_z = (cell_z + seed) * 1013904243;
     int seeded_y = (cell_y + seed) * -1150833019;
     int seeded_x = (cell_x + seed) * 1779033703;
-    float nearest = 1e+09;
+    float nearest = 1000000000.0;
     for (int iz = 0; iz < 3; iz++) {
         int step_z = iz - 1;
         float centre_z = own_z + float(step_z);
@@ -137,7 +137,7 @@ float noiseloom_worley_worley_f1_euclidean_3d_gradient(
     int seeded_z = (cell_z + seed) * 1013904243;
     int seeded_y = (cell_y + seed) * -1150833019;
     int seeded_x = (cell_x + seed) * 1779033703;
-    float nearest = 1e+09;
+    float nearest = 1000000000.0;
     float nearest_dx = 0.0;
     float nearest_dy = 0.0;
     float nearest_dz = 0.0;

@@ -30,7 +30,8 @@ class Names:
 
 def number(value: float, type: Type) -> str:
     if type is Type.FLOAT:
-        return str(np.float32(value))  # the shortest digits that read back the same
+        # The shortest digits that read back the same, laid out by Python, since versions of NumPy differ there.
+        return repr(float(str(np.float32(value))))
     return "(-2147483647 - 1)" if value == -(2**31) else str(int(value))
 
 
