@@ -25,5 +25,5 @@ def _sine(quarter_turns: int, angle: Value) -> Value:
 
 
 _COARSE = "WebGL promises no precision for the built-in one, and some renderers give under four digits."
-SINE, *_ = define("sin", partial(_sine, 0), _COARSE, angle=0.0)
-COSINE, *_ = define("cos", partial(_sine, 1), _COARSE, angle=0.0)
+SINE = define("sin", partial(_sine, 0), _COARSE, angle=0.0)[0]
+COSINE = define("cos", partial(_sine, 1), _COARSE, angle=0.0)[0]
