@@ -8,6 +8,7 @@ import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
+from ..files import safe_name
 from ..parameters import Items
 from ..recipe.layer import Layer
 from ..recipe.model import Recipe
@@ -92,7 +93,7 @@ class NOISELOOM_OT_export_recipe(RecipeOperator, ExportHelper):  # type: ignore[
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     def invoke(self, context: Any, event: Any) -> Any:
-        self.filepath = bpy.path.clean_name(context.scene.noiseloom_recipe.name) + self.filename_ext
+        self.filepath = safe_name(context.scene.noiseloom_recipe.name) + self.filename_ext
         return ExportHelper.invoke(self, context, event)
 
     def run(self, context: Any) -> None:

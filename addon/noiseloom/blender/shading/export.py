@@ -6,6 +6,7 @@ import bpy
 from bpy_extras.io_utils import ExportHelper
 
 from ... import shaders
+from ...files import safe_name
 from ...recipe import godot
 from .. import properties, recipes
 from ..properties import props
@@ -92,7 +93,7 @@ class NOISELOOM_OT_export_shader(RecipeOperator):
 
     def file_name(self: Any, context: Any) -> str:
         suffix = shaders.LANGUAGES[shaders.language_of(self.language or "glsl")].suffix
-        return bpy.path.clean_name(context.scene.noiseloom_recipe.name) + suffix
+        return safe_name(context.scene.noiseloom_recipe.name) + suffix
 
     def run(self: Any, context: Any) -> None:
         recipe, lookup = recipes.read(context.scene.noiseloom_recipe), self.lookup.lower()
@@ -135,7 +136,7 @@ class NOISELOOM_OT_export_godot_noise(RecipeOperator, ExportHelper):  # type: ig
         return super().obstacle(context)
 
     def invoke(self, context: Any, event: Any) -> Any:
-        self.filepath = bpy.path.clean_name(context.scene.noiseloom_recipe.name) + self.filename_ext
+        self.filepath = safe_name(context.scene.noiseloom_recipe.name) + self.filename_ext
         return ExportHelper.invoke(self, context, event)
 
     def run(self, context: Any) -> None:
