@@ -53,6 +53,19 @@ def test_a_grid_holds_pixel_centres_by_row_and_column(backend):
     np.testing.assert_allclose(image, noiseloom.sample(RECIPE, points), atol=1e-6)
 
 
+def test_a_volume_holds_voxel_centres_by_slice_row_and_column():
+    volume = noiseloom.sample_grid(RECIPE, (20, 40, 3), origin=(1, 2, 3), size=(2, 4, 6))
+    z, y, x = np.meshgrid([4, 6, 8], 2.05 + np.arange(40) / 10, 1.05 + np.arange(20) / 10, indexing="ij")
+    assert volume == pytest.approx(noiseloom.sample(RECIPE, np.stack([x, y, z], axis=-1)), abs=1e-5)
+
+
+@pytest.mark.parametrize("family", ["perlin", "value"])
+def test_asking_for_the_gradient_leaves_the_value_alone(family):
+    recipe = noiseloom.Recipe.from_dict({"layers": [{"family": family, "octaves": 4, "warp": {}}]})
+    points = np.random.default_rng(0).uniform(-9, 9, (2000, 3))
+    assert (noiseloom.sample_gradient(recipe, points)[0] == noiseloom.sample(recipe, points)).all()
+
+
 def test_neighbouring_grids_are_crops_of_a_larger_one():
     recipe = single("simplex", 2, frequency=0.07, octaves=5, warp={})
     left, right = (noiseloom.sample_grid(recipe, (33, 33), (x - 0.5, -0.5), (33, 33)) for x in (0, 32))

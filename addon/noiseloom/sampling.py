@@ -49,13 +49,13 @@ def sample_grid(
 ) -> Floats:
     """image[row, column] for a shape (width, height), at pixel centres. Row 0 lies at the origin's y.
 
-    A third number in `origin` is the plane's z.
+    A third number in `origin` is the plane's z. A third in `shape` and `size` gives volume[slice, row, column].
     """
     function, settings = field.program(_checked(recipe))
     columns, rows = pixel_centres(shape, origin, size, time)
     image = np.empty((len(rows), columns.shape[1], 1), np.float32)
     arrays.evaluate(function, settings, [columns, rows], [image], backend, threads)
-    return image[..., 0]
+    return image.reshape(tuple(shape)[::-1])
 
 
 def _checked(recipe: Any) -> Recipe:

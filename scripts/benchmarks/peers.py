@@ -43,7 +43,7 @@ def grids(options: Namespace) -> Iterator[Case]:
     perlin, simd = recipe("perlin", 3), _fastnoisesimd("perlin")
     yield Case(
         "3D grid, 256³, perlin",
-        partial(_volume, perlin),
+        partial(noiseloom.sample_grid, perlin, VOLUME, size=(CELLS,) * 3, threads=1),
         [
             _fastnoise2(options, "perlin", 2, Fractal.grid, VOLUME, CELLS),
             Peer("pyfastnoisesimd", simd and partial(simd.genAsGrid, list(VOLUME))),
@@ -107,13 +107,6 @@ def numpy_backend(_options: Namespace) -> Iterator[Case]:
         partial(noiseloom.sample, recipe("perlin", 3), places, backend="numpy"),
         [Peer("mathutils.noise.fractal", theirs, 2)],
     )
-
-
-def _volume(noise: noiseloom.Recipe) -> Floats:
-    values = np.empty(VOLUME[::-1], np.float32)
-    for plane, z in zip(values, np.linspace(0, CELLS, len(values)).tolist(), strict=True):
-        plane[...] = noiseloom.sample_grid(noise, VOLUME[:2], (0, 0, z), (CELLS, CELLS), threads=1)
-    return values
 
 
 def _fastnoise2(options: Namespace, family: str, target: float | None, method: Callable[..., Any], *args: Any) -> Peer:
