@@ -112,30 +112,32 @@ class Baker:
                 pixels = min(count * BAND_SECONDS / max(time.perf_counter() - start, 1e-6), MOST_BAND_PIXELS)
                 yield count
 
-    def fill(self, band: Band, channels: Channels, is_srgb: bool, out: Floats) -> None:
-        """`out` is (rows, the image's width, channels)."""
+    def fill(self, band: Band, channels: Channels, is_srgb: bool, *outs: Floats) -> None:
+        """Each of `outs` is (rows, the image's width, some channels). Side by side they take all the channels."""
         width, slots = self.job.area.width, dict[Recipe, list[int]]()
         for slot, (recipe, _) in enumerate(channels):
             slots.setdefault(recipe, []).append(slot)
-        out[:, len(band.cells) * width :] = 0
+        for out in outs:
+            out[:, len(band.cells) * width :] = 0
         for column, cell in enumerate(band.cells):
-            target = out[:, column * width : (column + 1) * width]
-            is_direct = len(slots) == 1 and target.flags.c_contiguous
+            targets = [out[:, column * width : (column + 1) * width] for out in outs]
+            is_direct = len(slots) == 1 and targets[0].flags.c_contiguous
             for recipe, own in slots.items():
-                part = target if is_direct else np.empty((*target.shape[:2], len(own)), np.float32)
+                parts = targets if is_direct else [np.empty((len(band.rows), width, len(own)), np.float32)]
                 names = tuple(channels[slot][1] for slot in own)
-                self._evaluate(recipe, names, is_srgb, cell, band.rows, self.columns, part)
-                if not is_direct:
-                    target[..., own] = part
+                self._evaluate(recipe, names, is_srgb, cell, band.rows, self.columns, parts)
+                planes = [plane for target in targets for plane in np.moveaxis(target, 2, 0)]
+                for index, slot in enumerate([] if is_direct else own):
+                    planes[slot][...] = parts[0][..., index]
 
-    def image(self, sheet: Sheet, channels: Channels, is_srgb: bool, pixels: Floats) -> Steps[None]:
-        """Fill a whole image, which has its bottom row first."""
-        height, tall = len(pixels), self.job.area.height
+    def image(self, sheet: Sheet, channels: Channels, is_srgb: bool, *images: Floats) -> Steps[None]:
+        """Fill whole images, which have their bottom row first, in one pass."""
+        height, tall = len(images[0]), self.job.area.height
 
         def put(band: Band) -> None:
             shelf, row = divmod(band.start, tall)
             start = height - (shelf + 1) * tall + row
-            self.fill(band, channels, is_srgb, pixels[start : start + len(band.rows)])
+            self.fill(band, channels, is_srgb, *(pixels[start : start + len(band.rows)] for pixels in images))
 
         yield from self.sweep(sheet, put, is_top_first=False)
 
@@ -147,14 +149,14 @@ class Baker:
         cell: Cell,
         rows: Indices,
         columns: Indices,
-        out: Floats,
+        outs: Sequence[Floats],
     ) -> None:
         noise, (settings, tables) = program(recipe, fading=True).function, self.bound[recipe]
         locate, inputs = self.domain.samples(cell, rows, columns, names)
         variant = Variant(self.job.look.normal_space == "tangent", is_srgb)
         count = sum(array.shape[2] for array in inputs)
         function = pixel_function(noise, locate, count, names, tables, variant)
-        arrays.evaluate(function, settings, inputs, [out], self.backend, self.threads)
+        arrays.evaluate(function, settings, inputs, outs, self.backend, self.threads)
 
     def _bind(self, recipe: Recipe) -> None:
         """Hand the recipe's present scales to the traced code."""
@@ -192,7 +194,7 @@ class Baker:
     def _quantity(self, recipe: Recipe, name: str, cell: Cell, rows: Indices, columns: Indices) -> Floats:
         """At those of the pixels that lie on the domain."""
         out = np.empty((len(rows), len(columns), 2), np.float32)
-        self._evaluate(recipe, (name, "covered"), False, cell, rows, columns, out)
+        self._evaluate(recipe, (name, "covered"), False, cell, rows, columns, [out])
         return out[..., 0][out[..., 1] > 0]
 
     def _measure(self, recipe: Recipe) -> Steps[tuple[float, float]]:

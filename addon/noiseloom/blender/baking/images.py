@@ -104,17 +104,23 @@ def compute(job: Job, maps: Sequence[str], device: str) -> Task[dict[str, Result
         layouts[name] = [*channels * (3 if len(channels) == 1 else 1), (job.recipe, "white")][:4]
     baker = Baker(job, [channel for channels in layouts.values() for channel in channels], gpu_baking.backend(device))
 
+    # Working out a normal gives the height too, but the GPU returns only four numbers at a time.
+    pair = [name for name in maps if name in ("height", "normal") and not callable(baker.backend)]
+    passes = [[name] for name in maps if name not in pair] + [pair] * bool(pair)
+
     def steps() -> Steps[dict[str, Result]]:
         yield from baker.prepare()
         low, high = baker.levels if baker.levels and job.look.range != "auto" else (0.0, 1.0)
         results = {name: Result([], high - low) for name in maps}
         for sheet in job.sheets:
-            for name, channels in layouts.items():
-                results[name].tiles.append(_buffer((height, width, 4)))
-                yield from baker.image(sheet, channels, name == "color", results[name].tiles[-1])
+            for names in passes:
+                for name in names:
+                    results[name].tiles.append(_buffer((height, width, 4)))
+                channels, tiles = [c for name in names for c in layouts[name]], [results[n].tiles[-1] for n in names]
+                yield from baker.image(sheet, channels, "color" in names, *tiles)
         return results
 
-    return Task(steps(), baker.pixels_to_prepare + pixels)
+    return Task(steps(), baker.pixels_to_prepare + pixels // len(maps) * len(passes))
 
 
 def _buffer(shape: tuple[int, int, int]) -> Floats:
