@@ -74,3 +74,10 @@ def test_results_go_stale_with_the_recipe():
     assert parity.is_current(bpy.context.scene)
     bpy.context.scene.noiseloom_recipe.noiseloom.layers[0].seed += 1
     assert not parity.is_current(bpy.context.scene)
+
+
+def test_a_copied_scene_keeps_its_own_picture():
+    check()
+    copy = bpy.context.scene.copy()
+    check()
+    assert copy.noiseloom_parity.image != bpy.context.scene.noiseloom_parity.image

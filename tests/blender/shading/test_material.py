@@ -161,3 +161,39 @@ def test_it_renders_without_the_add_on(scene, tmp_path):
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     assert bpy.context.object.name == name
     np.testing.assert_allclose(render("Value")[..., 0], sphere.expected(0)[0], atol=3e-3)
+
+
+@pytest.mark.parametrize("is_new", [True, False])
+def test_code_that_the_user_wrote_is_never_overwritten(scene, is_new):
+    bpy.ops.noiseloom.create_osl_material()
+    code, text = "shader mine(output float Value = 1) {}", bpy.data.texts.new("Mine") if is_new else script().script
+    text.from_string(code)
+    script().script = text
+    layer().family = "VALUE"
+    bpy.context.view_layer.update()
+    assert (text.as_string(), text.use_fake_user) == (code, True)
+    assert_shows(render("Value"))
+
+
+def test_a_renamed_script_node_still_follows(scene):
+    bpy.ops.noiseloom.create_osl_material()
+    node = script()
+    node.name, layer().family, layer().seed = "Rock", "VALUE", 77
+    bpy.context.view_layer.update()
+    node.name = material.SCRIPT
+    assert node.inputs["Seed"].default_value == 77
+
+
+def test_the_users_color_range_outlasts_a_compile(scene):
+    bpy.ops.noiseloom.create_osl_material()
+    low = script().id_data.nodes[material.RANGE].inputs[1]
+    low.default_value, layer().offset = -0.25, (1, 0, 0, 0)
+    bpy.context.view_layer.update()
+    assert low.default_value == -0.25
+
+
+def test_grease_pencil_keeps_its_material(scene):
+    bpy.ops.object.grease_pencil_add(type="STROKE")
+    before = bpy.context.object.active_material
+    bpy.ops.noiseloom.create_osl_material()
+    assert bpy.context.object.active_material == before

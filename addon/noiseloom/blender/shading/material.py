@@ -17,6 +17,7 @@ from . import scripts
 
 SCRIPT, RANGE, HEIGHT = "Noiseloom Script", "Noiseloom Range", "Noiseloom Strength"  # the nodes' names
 _SENT = "sent"  # the value that each socket last got from the recipe
+_SURFACES = ("MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD")
 _COLORS = ((0.3, (0.02, 0.015, 0.013, 1.0)), (0.7, (0.7, 0.64, 0.56, 1.0)))
 
 NoiseloomMaterial = properties.group(
@@ -55,8 +56,8 @@ def create(texture: Any, scene: Any, strength: float, displaces: bool) -> Any:
     if displaces:
         # Only this method lets the script read the surface from before the displacement.
         material.displacement_method = "BOTH"
-    material.noiseloom.recipe = texture
-    _send(material, script, recipe, recipes.time(texture, scene))
+    material.noiseloom.recipe, material.noiseloom[_SENT] = texture, {}
+    _update(material, script, recipe, recipes.time(texture, scene))
     return material
 
 
@@ -69,54 +70,78 @@ def _sample_at_rest(material: Any) -> None:
     nodes.feed(material.node_tree.nodes[SCRIPT].inputs["Vector"], rest)
 
 
+def _checksum(source: str) -> str:
+    return f"{zlib.crc32(source.encode()):08x}"
+
+
+def _holds_our_code(material: Any, node: Any) -> bool:
+    return bool(node.script and _checksum(node.script.as_string()) == material.noiseloom.checksum)
+
+
+def _script_node(material: Any) -> Any:
+    """By its name, or once the user has changed that, by its code."""
+    nodes = material.node_tree.nodes
+    renamed = (node for node in nodes if node.type == "SCRIPT" and _holds_our_code(material, node))
+    return nodes.get(SCRIPT) or next(renamed, None)
+
+
 def _compile(material: Any, script: Any, recipe: Recipe) -> None:
-    """Unless the node already has this text, or has refused it."""
+    """Unless the node already runs this text, or has refused it."""
     source, kept = material_script(recipe), material.noiseloom
-    checksum = f"{zlib.crc32(source.encode()):08x}"
-    if checksum == kept.checksum and script.script:
+    is_settled = script.script and (script.bytecode or kept.fault.startswith(scripts.REFUSED))
+    if is_settled and _checksum(source) == kept.checksum:
         return
+    text, is_ours = script.script, _holds_our_code(material, script)
+    if text and not is_ours:
+        text.use_fake_user = True  # or saving would drop what the user wrote
     # A copied material shares the text at first.
-    is_own = script.script and script.script.users - script.script.use_fake_user == 1
-    text = script.script if is_own else bpy.data.texts.new(f"{material.name}.osl")
+    if not is_ours or text.users - text.use_fake_user > 1:
+        text = bpy.data.texts.new(f"{material.name}.osl")
     text.from_string(source)
-    if not is_own:
+    if script.script != text:
         script.script, text.use_fake_user = text, False
-    kept.checksum, kept[_SENT] = checksum, {n: x for n, x in kept.get(_SENT, {}).items() if f" {n} = " in source}
+    kept.checksum = _checksum(source)
     scripts.compile_node(script)
     kept.fault = ""
 
 
-def _send(material: Any, script: Any, recipe: Recipe, time: float) -> None:
-    """Only what changed in the recipe, so that a socket keeps the user's own value until then."""
-    sent, ends = material.noiseloom[_SENT], material.node_tree.nodes.get(RANGE)
-    values = {control.socket: control.value for control in controls(recipe)} | {"Time": time * recipe.moves()}
-    targets = [(name, scripts.socket(script.inputs, name), value) for name, value in values.items()]
-    if ends:
-        targets += zip(("low", "high"), ends.inputs[1:3], shown_range(recipe), strict=True)
-    for name, socket, value in targets:
-        if socket and sent.get(name) != value:
-            socket.default_value = sent[name] = value
+def _sockets(material: Any, script: Any) -> dict[str, Any]:
+    sockets = {socket.identifier: socket for socket in script.inputs}
+    if ends := material.node_tree.nodes.get(RANGE):
+        sockets["low"], sockets["high"] = ends.inputs[1:3]
+    return sockets
+
+
+def _update(material: Any, script: Any, recipe: Recipe, time: float) -> None:
+    """Send only what changed in the recipe, so that a socket keeps the user's own value until then."""
+    sent = material.noiseloom[_SENT]
+    for name in sent.keys() - _sockets(material, script).keys():
+        del sent[name]  # compiling may bring the socket back, at zero
+    _compile(material, script, recipe)
+    low, high = shown_range(recipe)
+    values = {control.socket: control.value for control in controls(recipe)}
+    values |= {"Time": time * recipe.moves(), "low": low, "high": high}
+    for name, socket in _sockets(material, script).items():
+        if name in values and sent.get(name) != values[name]:
+            socket.default_value = sent[name] = values[name]
 
 
 def _follow(scene: Any, depsgraph: Any) -> None:
     for material in bpy.data.materials:
         kept = material.noiseloom  # type: ignore[attr-defined]
-        script = kept.recipe and material.is_editable and material.node_tree and material.node_tree.nodes.get(SCRIPT)
+        script = kept.recipe and material.is_editable and material.node_tree and _script_node(material)
         if not script or scripts.obstacle():
             continue
         try:
             recipe = recipes.read(kept.recipe, depsgraph)
             if recipe.moves() or kept.recipe.animation_data:
                 live.protect_renders(scene)
-            _compile(material, script, recipe)
-            _send(material, script, recipe, recipes.time(kept.recipe, scene, depsgraph))
+            _update(material, script, recipe, recipes.time(kept.recipe, scene, depsgraph))
         except ValueError as error:
             if kept.fault != str(error) or script.bytecode:
                 print(f"Noiseloom: the material {material.name!r} has no noise. {error}")
                 scripts.switch_off(script)
                 kept.fault = str(error)
-                if not isinstance(error, scripts.CompileError):
-                    kept.checksum = ""
 
 
 class NOISELOOM_OT_create_osl_material(RecipeOperator):
@@ -138,7 +163,7 @@ class NOISELOOM_OT_create_osl_material(RecipeOperator):
 
     def run(self, context: Any) -> None:
         scene = context.scene
-        objects = [obj for obj in context.selected_objects if hasattr(obj.data, "materials")]
+        objects = [obj for obj in context.selected_objects if obj.type in _SURFACES]
         if linked := [obj.name for obj in objects if not (obj.is_editable and obj.data.is_editable)]:
             raise ValueError(f"{linked[0]} is linked from another file; make it local first")
         is_displaced = {obj: obj.noiseloom.recipe == scene.noiseloom_recipe for obj in objects}

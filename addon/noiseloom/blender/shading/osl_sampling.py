@@ -64,9 +64,10 @@ def _add_triangles(mesh: Any, count: int) -> None:
 
 
 def _socket(sockets: Any, name: str) -> Any:
-    if (found := scripts.socket(sockets, name)) is None:
-        raise ValueError(f"The shader has no socket {name!r} among {[socket.identifier for socket in sockets]}")
-    return found
+    known = {socket.identifier: socket for socket in sockets}
+    if name not in known:
+        raise ValueError(f"The shader has no socket {name!r} among {list(known)}")
+    return known[name]
 
 
 def _face_values(nodes: NodeWriter, mesh: Any, values: Floats) -> Any:

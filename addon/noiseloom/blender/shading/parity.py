@@ -106,7 +106,7 @@ class NOISELOOM_OT_check_parity(RecipeOperator):
 
 def _show(report: Any, pixels: Floats) -> None:
     height, width, _ = pixels.shape
-    if report.image is None:
+    if report.image is None or report.image.users > 1:  # a copied scene shares it at first
         report.image = bpy.data.images.new("Noiseloom Parity", width, height)
     image = report.image
     if tuple(image.size) != (width, height):

@@ -8,6 +8,8 @@ from typing import IO, Any
 
 import bpy
 
+REFUSED = "OSL did not compile"
+
 
 class CompileError(ValueError):
     """The OSL compiler refused a shader. The message holds its output."""
@@ -40,16 +42,11 @@ def compile_node(node: Any) -> None:
             switch_off(node)
             log.seek(0)
             errors = [line.partition(".osl:")[2] for line in log if "error" in line.lower() and ".osl:" in line]
-            raise CompileError(f"OSL did not compile: {'line ' + errors[0].strip() if errors else reports[-1]}")
+            raise CompileError(f"{REFUSED}: {'line ' + errors[0].strip() if errors else reports[-1]}")
 
 
 def switch_off(node: Any) -> None:
     node.bytecode = node.bytecode_hash = ""
-
-
-def socket(sockets: Any, name: str) -> Any:
-    """By its parameter's name, or None."""
-    return next((socket for socket in sockets if socket.identifier == name), None)
 
 
 @contextmanager
