@@ -11,7 +11,7 @@ from ..files import replacing
 from ..imaging import formats
 from ..recipe.model import Recipe
 from .languages import LANGUAGES, language_of
-from .source import lookup_textures, page, shader
+from .source import is_page, lookup_textures, page, shader
 
 
 def language_for(path: str | os.PathLike[str]) -> str:
@@ -30,12 +30,14 @@ def save_shader(
 ) -> list[Path]:
     """Write `shader(...)` and return the files: that one, then three.js's page or GLSL's lookup textures.
 
-    All are written before any takes the place of an old one.
+    All are written before any takes the place of an old one. The caller named only the first, so a page that was
+    edited stays as it is, and another picture under a texture's name is an error.
     """
     path, language = Path(path), language_of(language or language_for(path))
     texts = {path: shader(recipe, language, prefix=prefix, lookup=lookup, **options)}
-    if language == "three":
-        texts[path.with_name(f"{path.stem}.preview.html")] = page(recipe, path.name)
+    beside = path.with_name(f"{path.stem}.preview.html")
+    if language == "three" and (not beside.is_file() or is_page(beside.read_text("utf-8", "replace"), path.name)):
+        texts[beside] = page(recipe, path.name)
     textures = {path.with_name(f"{n}.png"): t for n, t in lookup_textures(recipe, lookup, prefix=prefix).items()}
     if folders := [target for target in (*texts, *textures) if target.is_dir()]:
         raise IsADirectoryError(f"{folders[0]} is a folder")
@@ -47,4 +49,6 @@ def save_shader(
             draft = drafts.enter_context(replacing(target))
             with formats.writing(draft, formats.Format("png", 8), (width, height), channels, is_srgb=False) as write:
                 write(0, np.ascontiguousarray(texels))
+            if target.exists() and target.read_bytes() != draft.read_bytes():
+                raise ValueError(f"{target} exists and is another picture; move it, or choose another prefix")
     return [*texts, *textures]

@@ -76,8 +76,17 @@ def lookup_textures(recipe: Recipe, lookup: str, *, prefix: str = "noiseloom") -
 def page(recipe: Recipe, module: str) -> str:
     """A web page that shows the three.js material in the file named `module`."""
     is_flat = all(layer.dimensions == 2 for _, layer in recipe.used_layers())
-    values = {"title": html.escape(recipe.name or "Noise"), "module": quote(module)}
-    return fill("page.html", values, ["flat"] * is_flat)
+    return _page(html.escape(" ".join(recipe.name.split()) or "Noise"), module, is_flat)
+
+
+def is_page(text: str, module: str) -> bool:
+    """Whether `page` gives this text for some recipe, so that nobody has edited it."""
+    title = text.partition("<title>")[2].partition("</title>")[0]
+    return any(text == _page(title, module, is_flat) for is_flat in (False, True))
+
+
+def _page(title: str, module: str, is_flat: bool) -> str:
+    return fill("page.html", {"title": title, "module": quote(module)}, ["flat"] * is_flat)
 
 
 @lru_cache(maxsize=32)

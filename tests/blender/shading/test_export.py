@@ -73,3 +73,28 @@ def test_godot_noise_explains_why_it_is_unavailable(use_recipe, tmp_path):
     use_recipe({"family": "worley"})
     with pytest.raises(RuntimeError, match="has no worley"):
         bpy.ops.noiseloom.export_godot_noise(filepath=str(tmp_path / "a.tres"))
+
+
+def test_the_page_is_renewed_until_the_user_edits_it(use_recipe, tmp_path):
+    page = tmp_path / "a.preview.html"
+    for dimensions, shape in ((2, "PlaneGeometry"), (3, "SphereGeometry")):
+        use_recipe({"family": "value", "dimensions": dimensions}, name=f"</title>\r\n{shape[0]}")
+        bpy.ops.noiseloom.export_shader(filepath=str(tmp_path / "a.js"))
+        assert shape in page.read_text()
+    edited = page.read_text().replace("Strength", "Height")
+    page.write_text(edited)
+    bpy.ops.noiseloom.export_shader(filepath=str(tmp_path / "a.js"), prefix="rock")
+    assert page.read_text() == edited
+    assert "rock_value" in (tmp_path / "a.js").read_text()
+
+
+def test_a_lookup_texture_never_replaces_another_picture(use_recipe, tmp_path):
+    use_recipe({"family": "improved_perlin"})
+    for name in ("a.glsl", "b.glsl"):
+        bpy.ops.noiseloom.export_shader(filepath=str(tmp_path / name), lookup="TEXTURE")
+    picture = max(tmp_path.glob("*.png"))
+    picture.write_text("mine")
+    before = set(tmp_path.iterdir())
+    with pytest.raises(RuntimeError, match=picture.name):
+        bpy.ops.noiseloom.export_shader(filepath=str(tmp_path / "c.glsl"), lookup="TEXTURE")
+    assert (picture.read_text(), set(tmp_path.iterdir())) == ("mine", before)
