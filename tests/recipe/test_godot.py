@@ -61,6 +61,12 @@ def test_a_name_that_looks_like_settings_stays_text():
     assert (recipe.name, recipe.layers[0].seed) == ('a "q" \\ ; x\nseed = 4\n[resource]\t岩', -7)
 
 
+def test_a_uid_and_quoted_keys_change_nothing(tmp_path):
+    header = HEADER.replace("format=3", 'load_steps=2 format=4 uid="uid://b1x"')
+    (tmp_path / "a.tres").write_text(header + '"metadata/höhe" = 1\nscript = null\n', "utf-8")
+    assert Recipe.load(tmp_path / "a.tres") == Recipe.load(FOLDER / "default.tres")
+
+
 def test_a_file_from_windows_reads_the_same(tmp_path):
     content = b"\xef\xbb\xbf; a comment (\n" + (FOLDER / "texture.tres").read_bytes().rstrip()
     (tmp_path / "A.TRES").write_bytes(content.replace(b"\n", b"\r\n"))
@@ -82,6 +88,8 @@ def test_a_file_from_windows_reads_the_same(tmp_path):
         (HEADER + 'resource_name = "cut', "string"),
         (HEADER + "seed", "key = value"),
         ('[gd_resource type="NoiseTexture2D"]\n[resource]\nnoise = ExtResource("1")', "another file"),
+        ('[gd_resource type="Material"]\n[sub_resource]\nnoise = ExtResource("1")\n[resource]', "another file"),
+        pytest.param(HEADER + '"' + '\\"' * 2**19, "string", id="an open string of a million escapes"),
         ('[gd_resource type="OpenSimplexNoise" format=2]\n[resource]', "found 0"),
         ('[gd_resource type="Material"]\n' + '[sub_resource type="FastNoiseLite"]\n' * 2, "found 2"),
     ],

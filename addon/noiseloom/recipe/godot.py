@@ -130,10 +130,10 @@ def _noise_entries(text: str) -> dict[str, str]:
                 noises.append(entries)
         elif "=" in statement:
             key, _, value = statement.partition("=")
-            entries[key.strip()] = value.strip()
+            entries[key.strip().strip('"')] = value.strip()  # Godot quotes a key that is not plain ASCII
         else:
             raise RecipeError(f"expected 'key = value', not {reprlib.repr(statement)}")
-    if entries.get("noise", "").startswith("ExtResource"):
+    if any(re.match(r"noise\s*=\s*ExtResource", statement) for statement in statements):
         raise RecipeError("its noise is saved in another file; load that one")
     if len(noises) != 1:
         raise RecipeError(f"expected one FastNoiseLite in this resource, found {len(noises)}")
@@ -144,7 +144,8 @@ def _statements(text: str) -> Iterator[str]:
     """Lines without their comments, except that strings and brackets may run over several."""
     tokens: list[str] = []
     depth = 0
-    for token in _TOKEN.findall(text + "\n"):
+    # Lazily, since each quote in an unclosed string would be followed to the end of the file.
+    for token in (match[0] for match in _TOKEN.finditer(text + "\n")):
         if token == '"':
             raise RecipeError("the file ends inside a string")
         depth += _NESTING.get(token, 0)
