@@ -76,7 +76,8 @@ def lookup_textures(recipe: Recipe, lookup: str, *, prefix: str = "noiseloom") -
 def page(recipe: Recipe, module: str) -> str:
     """A web page that shows the three.js material in the file named `module`."""
     is_flat = all(layer.dimensions == 2 for _, layer in recipe.used_layers())
-    return _page(html.escape(" ".join(recipe.name.split()) or "Noise"), module, is_flat)
+    title = "\n".join(recipe.name.splitlines())  # as it will read back from the file
+    return _page(html.escape(title or "Noise"), module, is_flat)
 
 
 def is_page(text: str, module: str) -> bool:
