@@ -13,10 +13,15 @@ Follower = Callable[[Any, Any], None]  # (scene, depsgraph)
 _state = threading.local()
 
 
+def is_paused() -> bool:
+    """It is while a follower runs."""
+    return getattr(_state, "is_paused", False)
+
+
 @contextmanager
 def paused() -> Iterator[None]:
     """Evaluate something without waking any follower."""
-    before, _state.is_paused = getattr(_state, "is_paused", False), True
+    before, _state.is_paused = is_paused(), True
     try:
         yield
     finally:
@@ -27,7 +32,7 @@ def handlers(follow: Follower) -> tuple[tuple[str, Follower], ...]:
     """For a module's HANDLERS: call `follow` after each change and each new frame, in renders too."""
 
     def handler(scene: Any, depsgraph: Any) -> None:
-        if not getattr(_state, "is_paused", False):
+        if not is_paused():
             with paused():
                 follow(scene, depsgraph)
 

@@ -107,3 +107,16 @@ def test_a_crowded_block_drops_its_padding_and_an_overfull_one_is_refused(monkey
     monkeypatch.setattr(blocks, "MOST_VECTORS", 20)
     with pytest.raises(device.GpuError, match="too many layers"):
         on_gpu(recipe, points)
+
+
+def test_a_handler_never_renders_to_open_a_context(monkeypatch):
+    def no_context():
+        raise SystemError
+
+    bake("CPU", maps={"HEIGHT"})
+    monkeypatch.setattr(device.gpu.platform, "backend_type_get", no_context)
+    monkeypatch.delattr(device.gpu, "init", raising=False)
+    bpy.context.scene.noiseloom_bake.device = "GPU"
+    bpy.context.scene.noiseloom_recipe.noiseloom.layers[0].seed = 4
+    bpy.context.view_layer.update()
+    assert "first bake" in gpu_baking.state.notice
