@@ -6,6 +6,7 @@ import noiseloom
 
 LAYER = {"family": "perlin", "frequency": 1.1, "octaves": 2, "seed": 4}
 RECIPE = noiseloom.Recipe.from_dict({"layers": [LAYER]})
+RAISED = noiseloom.Recipe.from_dict({"layers": [LAYER | {"offset": (0, 0, 1)}]})  # what a sphere at z = 1 meets
 STRENGTH, SIDE, SPAN = 0.3, 24, 0.9  # the view is SPAN wide, and looks down -Z with Y up
 
 

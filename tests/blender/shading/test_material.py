@@ -197,3 +197,10 @@ def test_grease_pencil_keeps_its_material(scene):
     before = bpy.context.object.active_material
     bpy.ops.noiseloom.create_osl_material()
     assert bpy.context.object.active_material == before
+
+
+def test_it_samples_world_space_where_the_displacement_does(scene):
+    bpy.context.object.location.z = 1
+    bpy.ops.noiseloom.displace(strength=0, space="WORLD")
+    bpy.ops.noiseloom.create_osl_material()
+    np.testing.assert_allclose(render("Value")[..., 0], sphere.expected(0, recipe=sphere.RAISED)[0], atol=3e-3)

@@ -103,3 +103,11 @@ def test_the_code_keeps_to_what_metal_takes(name):
     assert all(re.match(r"(float|int|bool) noiseloom_\w+\(", line) for line in at_file_scope)  # no arrays, no uniforms
     assert not re.search(r"(float|int|vec\d)\[|#", text)  # no array constructors, no preprocessor
     assert not re.search(r"\b(constant|device|fragment|half|kernel|new|signed|template|this|thread|vertex)\b", text)
+
+
+@pytest.mark.parametrize("space", ["WORLD", "OBJECT"])
+def test_it_samples_where_the_displacement_does(settings, space):
+    obj, settings.mode = bpy.context.object, "VALUE"
+    obj.location.z, obj.noiseloom.space_object = 1, bpy.data.objects.new("Space", None)
+    bpy.ops.noiseloom.displace(strength=0, space=space)
+    assert_shows_values(sphere.expected(0, recipe=sphere.RAISED)[0])

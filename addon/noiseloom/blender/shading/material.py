@@ -61,12 +61,15 @@ def create(texture: Any, scene: Any, strength: float, displaces: bool) -> Any:
     return material
 
 
-def _sample_at_rest(material: Any) -> None:
+def _sample_at_rest(material: Any, space: str) -> None:
     """For a mesh that the recipe has already displaced."""
     nodes = NodeWriter(material.node_tree)
     position = nodes.add("ShaderNodeTexCoord", location=(-1400, -200)).outputs["Object"]
     offset = nodes.add("ShaderNodeAttribute", attribute_name=OFFSET, location=(-1400, -460)).outputs["Vector"]
     rest = nodes.output("ShaderNodeVectorMath", position, offset, operation="SUBTRACT", location=(-1200, -200))
+    if space == "WORLD":
+        spaces = {"vector_type": "POINT", "convert_from": "OBJECT", "convert_to": "WORLD"}
+        rest = nodes.output("ShaderNodeVectorTransform", rest, location=(-1200, -400), **spaces)
     nodes.feed(material.node_tree.nodes[SCRIPT].inputs["Vector"], rest)
 
 
@@ -166,14 +169,14 @@ class NOISELOOM_OT_create_osl_material(RecipeOperator):
         objects = [obj for obj in context.selected_objects if obj.type in _SURFACES]
         if linked := [obj.name for obj in objects if not (obj.is_editable and obj.data.is_editable)]:
             raise ValueError(f"{linked[0]} is linked from another file; make it local first")
-        is_displaced = {obj: obj.noiseloom.recipe == scene.noiseloom_recipe for obj in objects}
-        for displaced in set(is_displaced.values()) or {False}:
+        displaced_in = {obj: obj.noiseloom.space for obj in objects if obj.noiseloom.recipe == scene.noiseloom_recipe}
+        for space in dict.fromkeys(map(displaced_in.get, objects)) or [None]:
             # A mesh that the recipe displaces has the relief already, in its shape and in its normals.
-            strength, displaces = (0.0, False) if displaced else (self.strength, self.use_displacement)
+            strength, displaces = (0.0, False) if space else (self.strength, self.use_displacement)
             material = create(scene.noiseloom_recipe, scene, strength, displaces)
-            if displaced:
-                _sample_at_rest(material)
-            for obj in (obj for obj in objects if is_displaced[obj] == displaced):
+            if space:
+                _sample_at_rest(material, space)
+            for obj in (obj for obj in objects if displaced_in.get(obj) == space):
                 if obj.active_material:
                     obj.active_material.use_fake_user |= obj.active_material.users == 1  # or saving would drop it
                 obj.active_material = material

@@ -11,6 +11,7 @@ from ...backends.shader.blocks import Block
 from ...shaders import preview
 from ...shaders.source import STRENGTH
 from .. import properties, recipes
+from ..displacing import inputs
 from ..properties import props
 from . import device, preview_meshes
 
@@ -75,7 +76,15 @@ def draw(objects: Iterable[Any], scene: Any, depsgraph: Any, view: Matrix, proje
             program = preview.program(recipe, look, to_view.to_3x3().inverted_safe().transposed())
             with device.bound(program, _stages) as shader:
                 shader.uniform_float("noiseloom_to_clip", projection @ nearer @ to_view)
+                shader.uniform_float("noiseloom_to_noise", _to_noise(obj.original, scene, depsgraph))
                 mesh.batch.draw(shader)
+
+
+def _to_noise(obj: Any, scene: Any, depsgraph: Any) -> Matrix:
+    """From object space to where the active recipe displaces the object, if it does."""
+    is_displaced = obj.is_property_set("noiseloom") and obj.noiseloom.recipe == scene.noiseloom_recipe
+    matrix = inputs.job(obj, scene, depsgraph).to_noise if is_displaced else None
+    return Matrix() if matrix is None else Matrix(matrix.tolist())
 
 
 def _stages(info: Any, _block: Block, entry: str) -> str:
@@ -86,6 +95,7 @@ def _stages(info: Any, _block: Block, entry: str) -> str:
     for slot, name in enumerate(preview_meshes.ATTRIBUTES):
         info.vertex_in(slot, "VEC3", name)
     info.push_constant("MAT4", "noiseloom_to_clip")
+    info.push_constant("MAT4", "noiseloom_to_noise")
     info.vertex_source(_VERTEX)
     return _FRAGMENT.format(entry=entry)
 
@@ -93,7 +103,7 @@ def _stages(info: Any, _block: Block, entry: str) -> str:
 _VERTEX = """
 void main()
 {
-    noiseloom_place = noiseloom_rest;
+    noiseloom_place = (noiseloom_to_noise * vec4(noiseloom_rest, 1.0)).xyz;
     noiseloom_up = noiseloom_normal;
     gl_Position = noiseloom_to_clip * vec4(noiseloom_position, 1.0);
 }
