@@ -1,5 +1,6 @@
 """Name a file, and write it whole or not at all."""
 
+import errno
 import os
 import re
 import uuid
@@ -17,7 +18,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         yield draft
         draft.replace(target)
     except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from None
+        raise OSError(error.errno or errno.EIO, error.strerror or str(error), os.fspath(path)) from None
     finally:
         with suppress(OSError):  # there is no draft after success, nor in a folder that cannot be written
             draft.unlink()

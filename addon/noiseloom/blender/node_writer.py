@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import bpy
 
@@ -12,6 +12,14 @@ _COLUMN_WIDTH, _ROW_HEIGHT = 200, 190
 class NodeWriter:
     def __init__(self, tree: Any) -> None:
         self.tree = tree
+
+    @classmethod
+    def for_material(cls, material: Any) -> Self:
+        """Starting from an empty tree."""
+        if material.node_tree is None:  # before Blender 5
+            material.use_nodes = True
+        material.node_tree.nodes.clear()
+        return cls(material.node_tree)
 
     def add(self, kind: str, *inputs: Any, **options: Any) -> Any:
         """`inputs` fill the node's sockets in order: a socket to link, a value, or None to leave it."""

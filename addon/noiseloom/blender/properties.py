@@ -58,7 +58,8 @@ def _property(parameter: Parameter, options: dict[str, Any]) -> Any:
         return props.IntProperty(**options)
     options |= {"precision": 3, "step": 100 if parameter.unit == "angle" else 1, **_UNITS.get(parameter.unit, {})}
     if isinstance(parameter, Numbers):
-        return props.FloatVectorProperty(size=len(parameter.default), **(options | {"subtype": "XYZ"}))
+        subtype = "EULER" if parameter.unit == "angle" else "XYZ"
+        return props.FloatVectorProperty(size=len(parameter.default), **(options | {"subtype": subtype}))
     return props.FloatProperty(**options)
 
 

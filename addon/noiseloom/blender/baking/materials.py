@@ -21,12 +21,9 @@ def obstacle(obj: Any) -> str | None:
 
 def create(name: str, maps: dict[str, Any]) -> Any:
     material: Any = bpy.data.materials.new(name)
-    if bpy.app.version < (5, 0):
-        material.use_nodes = True
     if hasattr(material, "cycles"):  # it may be disabled
         material.cycles.use_bump_map_correction = False  # which darkens steep normals in Cycles only
-    material.node_tree.nodes.clear()
-    nodes = NodeWriter(material.node_tree)
+    nodes = NodeWriter.for_material(material)
     wired: list[str] = [key for key in ("normal", "roughness", "color") if key in maps]
     inputs = {key: _normal(nodes, maps[key]) if key == "normal" else _texture(nodes, maps[key]) for key in wired}
     if "normal" not in maps and "height" in maps:

@@ -32,10 +32,7 @@ STONE = Look(
 
 def create(name: str, look: Look, heights: tuple[float, float], has_sea: bool) -> Any:
     material: Any = bpy.data.materials.new(name)
-    if material.node_tree is None:  # before Blender 5
-        material.use_nodes = True
-    material.node_tree.nodes.clear()
-    nodes = NodeWriter(material.node_tree)
+    nodes = NodeWriter.for_material(material)
 
     def between(value: Any, low: float, high: float, to: tuple[float, float] = (0, 1)) -> Any:
         return nodes.output("ShaderNodeMapRange", value, low, high, *to)

@@ -49,7 +49,6 @@ def _draw_options(layout: Any, obj: Any) -> None:
     row.prop(chosen, "mask", icon="MOD_MASK")
     row.prop(chosen, "invert_mask", text="", icon="ARROW_LEFTRIGHT")
     fields(layout, chosen, ("detail", *["detail_size"] * (chosen.detail == "FIXED"), "use_normals"))
-    layout.operator("noiseloom.bake_detail", icon="NORMALS_FACE")
     layout.operator("noiseloom.bake_animation", icon="RENDER_ANIMATION")
 
 

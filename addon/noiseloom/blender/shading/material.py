@@ -34,7 +34,7 @@ def create(texture: Any, scene: Any, strength: float, displaces: bool) -> Any:
     """Raises ValueError, and then leaves nothing behind."""
     recipe = recipes.read(texture)
     material: Any = bpy.data.materials.new(texture.name)
-    nodes = NodeWriter(scripts.new_material_tree(material))
+    nodes = NodeWriter.for_material(material)
     height = nodes.output("ShaderNodeValue", name=HEIGHT, label="Strength")
     script = nodes.add("ShaderNodeScript", name=SCRIPT, label="Noiseloom", width=180)
     try:

@@ -35,7 +35,7 @@ def run(source: str, inputs: Mapping[str, ArrayLike], outputs: Sequence[str]) ->
         text.from_string(source)
         mesh.materials.append(material)
         _add_triangles(mesh, count * len(outputs))
-        nodes = NodeWriter(scripts.new_material_tree(material))
+        nodes = NodeWriter.for_material(material)
         script = nodes.add("ShaderNodeScript", script=text)
         scripts.compile_node(script)
         for name, array in arrays.items():

@@ -22,13 +22,6 @@ def obstacle() -> str | None:
     return None if hasattr(bpy.types.Scene, "cycles") else "OSL needs the Cycles add-on; enable it in the preferences"
 
 
-def new_material_tree(material: Any) -> Any:
-    if material.node_tree is None:  # before Blender 5
-        material.use_nodes = True
-    material.node_tree.nodes.clear()
-    return material.node_tree
-
-
 def compile_node(node: Any) -> None:
     """Compile the node's text. After an error the node runs nothing, where Blender would keep the old shader."""
     from cycles.osl import update_script_node
