@@ -7,7 +7,6 @@ import tempfile
 from argparse import Namespace
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import bpy
@@ -91,6 +90,10 @@ def waits(_options: Namespace) -> Iterator[Case]:
     ready = "import bpy, noiseloom; noiseloom.register(); bpy.ops.mesh.primitive_grid_add()"
     firsts = {
         "enabling the add-on": ("import bpy, numpy", "import noiseloom; noiseloom.register()"),
+        "first displacement of a 1M sphere by perlin": (
+            "from benchmarks import meshes; meshes._start(); mesh = meshes._sheet(1000, 'sphere')",
+            "meshes._displaced(mesh)",
+        ),
         **{
             f"first displacement by {name}": (
                 ready,
@@ -99,7 +102,7 @@ def waits(_options: Namespace) -> Iterator[Case]:
             for name in ("mountains", "rock", "canyon")
         },
     }
-    variables = os.environ | {"PYTHONPATH": str(Path(ROOT) / "addon")}
+    variables = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT / "addon"), str(ROOT / "scripts")])}
     for name, code in firsts.items():
         command = [sys.executable, "-c", _STOPWATCH.format(*code)]
         runs = [subprocess.run(command, env=variables, capture_output=True, text=True, check=True) for _ in range(3)]

@@ -129,7 +129,7 @@ def _updates(mesh: Any) -> Iterator[Case]:
         bpy.data.batch_remove([fresh.data, fresh])
 
     yield Case(
-        f"1M {mesh.name}, first run with compilation", first_run, [Peer("one Geometry Nodes update", nodes, 0.5)]
+        f"1M {mesh.name}, a new mesh and machine code", first_run, [Peer("one Geometry Nodes update", nodes, 0.5)]
     )
     obj = _displaced(mesh.copy())
 

@@ -94,7 +94,7 @@ def assert_matches_its_record(wheel):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_pip_installs_a_package_that_needs_only_numpy(repository, source, tmp_path):
+def test_pip_installs_a_package_whose_import_needs_only_numpy(repository, source, tmp_path):
     requirement = f"git+{repository.as_uri()}"
     if source == "wheel":
         run(*PIP, "wheel", "--no-deps", "--wheel-dir", tmp_path, repository)
@@ -102,7 +102,8 @@ def test_pip_installs_a_package_that_needs_only_numpy(repository, source, tmp_pa
     site = tmp_path / "site"
     run(*PIP, "install", "--no-compile", "--target", site, requirement)
 
-    assert {path.name.split("-")[0] for path in site.glob("*.dist-info")} == {"noiseloom", "numpy"}
+    assert {path.name.split("-")[0] for path in site.glob("*.dist-info")} == {"noiseloom", "numpy", "openimageio"}
+    shutil.rmtree(site / "OpenImageIO")  # only writing a PNG or an EXR loads it
     assert files_under(site / "noiseloom") == files_under(PACKAGE)
     # -S and -E hide this environment's packages, bpy among them.
     imported = run(sys.executable, "-S", "-E", "-c", "import noiseloom; print(noiseloom.__file__)", cwd=site)
