@@ -73,6 +73,7 @@ def in_edit_mode():
         (bpy.ops.object.camera_add, {}, "Camera is not a mesh"),
         (lambda: select(grid(2), from_data(np.zeros((0, 3)), [])), {}, "Mesh: its mesh has no vertices"),
         (lambda: from_data([(0, 0, 0), (1, 0, 0), (0, np.nan, 0)], [(0, 1, 2)]), {}, "not at finite positions"),
+        (lambda: grid(2), {"strength": np.nan}, "'strength' must be a number"),
         (in_edit_mode, {}, "Object Mode"),
         (lambda: grid(2), {"mask": "Paint"}, "no vertex group or numeric attribute named 'Paint'"),
         (lambda: grid(2, calc_uvs=False), {"space": "UV"}, "no UV map"),

@@ -7,7 +7,8 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty
 
-from .. import recipes
+from ...geometry.settings import Displacement
+from .. import properties, recipes
 from ..base_operator import Operator
 from . import animation, applying, carriers, inputs, mesh_data, node_groups, refresh, results, settings, stack
 
@@ -101,6 +102,7 @@ class NOISELOOM_OT_displace(MeshOperator):
 
     def run(self, context: Any) -> None:
         objects, options = _selected_meshes(context), {key: getattr(self, key) for key in _OPTIONS}
+        properties.read(Displacement, self)
         animation.refuse_baked(objects)
         if context.scene.noiseloom_recipe:
             recipes.read(context.scene.noiseloom_recipe)
