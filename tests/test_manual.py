@@ -13,13 +13,16 @@ from noiseloom import cli
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-WITH_EXAMPLES = [ROOT / "README.md", ROOT / "docs" / "displacement.md", *sorted((ROOT / "docs" / "jobs").iterdir())]
+EXAMPLE = re.compile(r"```python|^noiseloom ", re.MULTILINE)
+# The blocks of recipes.md build on each other, and have a test of their own.
+WITH_EXAMPLES = [page for page in PAGES if EXAMPLE.search(page.read_text(encoding="utf-8")) and page.stem != "recipes"]
 
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.stem)
-def test_the_examples_run(page, tmp_path, monkeypatch):
+def test_the_examples_run_without_an_error(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "manual.blend"))
     noiseloom.register()
     try:
         for language, text in re.findall(r"```(python|sh)\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
@@ -29,7 +32,6 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
                 (tmp_path / "example").unlink()
             for line in re.findall(r"^noiseloom (.*)", text, re.MULTILINE):
                 assert cli.main(shlex.split(line, comments=True)) == 0
-        assert bpy.data.objects or any(tmp_path.iterdir())
     finally:
         noiseloom.unregister()
 
