@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from .datablocks import needs_copy
+
 
 def _curve_lists(block: Any) -> Iterator[Any]:
     animation = block.animation_data
@@ -13,7 +15,7 @@ def _curve_lists(block: Any) -> Iterator[Any]:
     for user in (animation, *(strip for track in animation.nla_tracks for strip in track.strips)):
         if user.action is None:
             continue
-        if user.action.users - user.action.use_fake_user > 1 or not user.action.is_editable:
+        if needs_copy(user.action):
             user.action = user.action.copy()  # its other users keep their order
         strips = (strip for layer in user.action.layers for strip in layer.strips)
         yield from (bag.fcurves for strip in strips for bag in strip.channelbags if bag.slot == user.action_slot)

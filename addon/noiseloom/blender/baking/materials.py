@@ -7,6 +7,7 @@ import bpy
 from ...imaging.job import Job
 from ...imaging.maps import MAPS
 from ...imaging.settings import Look
+from ..datablocks import needs_copy
 from ..node_writer import NodeWriter
 
 _NODE_PITCH = 290
@@ -46,7 +47,7 @@ def assign(obj: Any, material: Any) -> None:
     """In the active slot. A mesh that others share keeps its own material."""
     if not obj.material_slots:
         obj.data.materials.append(None)
-    if _is_shared(obj.data):
+    if needs_copy(obj.data):
         obj.material_slots[obj.active_material_index].link = "OBJECT"
     obj.active_material = material
 
@@ -75,16 +76,12 @@ def add_normal_map(obj: Any, image: Any) -> list[str]:
 
 def _unshared(obj: Any, slot: Any) -> Any:
     """The map fits this one object, so whoever shares its material must not get it."""
-    material, must_move = slot.material, slot.link == "DATA" and _is_shared(obj.data)
+    material, must_move = slot.material, slot.link == "DATA" and needs_copy(obj.data)
     if must_move:
         slot.link = "OBJECT"
-    if must_move or _is_shared(material):
+    if must_move or needs_copy(material):
         slot.material = material.copy()
     return slot.material
-
-
-def _is_shared(block: Any) -> bool:
-    return bool(block.users - block.use_fake_user > 1 or not block.is_editable)
 
 
 def _link_normal_map(material: Any, image: Any) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...geometry.displacement import Result, displace
 from ...geometry.surface import Surface
+from .. import datablocks
 from . import building, inputs, mesh_data, results, stack
 from .node_groups import NORMAL, OFFSET
 
@@ -32,7 +33,7 @@ def plan(obj: Any, scene: Any, depsgraph: Any) -> Plan:
     # A rig is meant to move the finished mesh; any other deformer shapes what the builders get.
     if shaping := [modifier.name for modifier in earlier if modifier.type in stack.DEFORMERS - {"ARMATURE"}]:
         raise ValueError(f"the {shaping[0]} modifier would end up after {builders[-1].name}; apply it first")
-    if not builders and not mesh_data.is_local(obj.data):
+    if not builders and not datablocks.is_local(obj.data):
         raise ValueError("its mesh is linked from another file; make the mesh local first")
     job = inputs.job(obj, scene, depsgraph)
     mesh = building.rest_mesh(obj, builders, scene) if builders else obj.data
@@ -64,7 +65,7 @@ def carry_out(plan: Plan) -> None:
             obj.data.name = name
         for modifier in builders:
             obj.modifiers.remove(modifier)
-    elif mesh_data.is_shared(obj.data):
+    elif datablocks.is_shared(obj.data):
         obj.data = obj.data.copy()
         results.clear(obj.data)
     mesh, offset = obj.data, plan.result.offset[: plan.surface.vertex_count]

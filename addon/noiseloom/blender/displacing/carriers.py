@@ -9,7 +9,8 @@ from typing import Any
 
 import bpy
 
-from . import building, inputs, mesh_data, results, stack
+from .. import datablocks
+from . import building, inputs, results, stack
 
 INPUTS = ("Viewport Carrier", "Render Carrier")
 SOURCE = "noiseloom_source"  # on a carrier's mesh: a checksum of what it was built from
@@ -18,7 +19,7 @@ _dropped: set[int] = set()
 
 
 def is_needed(obj: Any, builders: list[Any]) -> bool:
-    return bool(builders) or mesh_data.is_shared(obj.data) or not mesh_data.is_local(obj.data)
+    return bool(builders) or datablocks.is_shared(obj.data) or not datablocks.is_local(obj.data)
 
 
 def of(modifier: Any) -> list[Any]:
@@ -41,7 +42,7 @@ def update(obj: Any, builders: list[Any], scene: Any, source: str, may_have_chan
             replace(modifier, [_carrier(obj, *pair, source) for pair in zip(meshes, contents, strict=True)])
     finally:
         bpy.data.batch_remove([mesh for mesh in meshes if not mesh.users])
-    if not mesh_data.is_shared(obj.data):
+    if not datablocks.is_shared(obj.data):
         results.clear(obj.data)
 
 

@@ -38,15 +38,6 @@ def read(mesh: Any, name: str, missing: tuple[int, int, Any] = (0, 1, np.int32))
     return items(attribute.data, *_LAYOUTS[attribute.data_type]) if attribute else np.zeros(missing[:2], missing[2])
 
 
-def is_shared(mesh: Any) -> bool:
-    return bool(mesh.users - mesh.use_fake_user > 1)
-
-
-def is_local(block: Any) -> bool:
-    """Changes to a library override are possible, but are lost when the file is opened again."""
-    return bool(block.is_editable and not block.override_library)
-
-
 def _planes(array: NDArray[Any]) -> Floats:
     return np.ascontiguousarray(array.T, dtype=np.float32)
 
@@ -155,9 +146,9 @@ def open_for_writing(mesh: Any, widths: dict[str, int]) -> list[Floats]:
         _ensure(mesh, name, _KINDS[width], "POINT")
     views = []
     for name, width in widths.items():
-        items = mesh.attributes[name].data
-        start, count = items[0].as_pointer(), len(items)
-        if items[count - 1].as_pointer() != start + 4 * width * (count - 1):
+        stored = mesh.attributes[name].data
+        start, count = stored[0].as_pointer(), len(stored)
+        if stored[count - 1].as_pointer() != start + 4 * width * (count - 1):
             raise RuntimeError("This version of Blender does not store attributes as plain arrays")
         views.append(np.ctypeslib.as_array(ctypes.cast(start, ctypes.POINTER(ctypes.c_float)), (count, width)))
     return views

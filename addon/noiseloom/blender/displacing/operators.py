@@ -8,9 +8,9 @@ import bpy
 from bpy.props import IntProperty
 
 from ...geometry.settings import Displacement
-from .. import properties, recipes
+from .. import datablocks, properties, recipes
 from ..base_operator import Operator
-from . import animation, applying, carriers, inputs, mesh_data, node_groups, refresh, results, settings, stack
+from . import animation, applying, carriers, inputs, node_groups, refresh, results, settings, stack
 
 _OPTIONS = settings.options(update=None)
 _MOST_FACES = 8_000_000
@@ -59,7 +59,7 @@ class MeshOperator(Operator):
             return "Nothing is selected; select a mesh"
         if not _selected_meshes(context):
             return f"{context.selected_objects[0].name} is not a mesh; select a mesh, or convert it to one"
-        linked = [obj.name for obj in _selected_meshes(context) if not mesh_data.is_local(obj)]
+        linked = [obj.name for obj in _selected_meshes(context) if not datablocks.is_local(obj)]
         return f"{linked[0]} is linked from another file; make the object local first" if linked else None
 
 

@@ -9,6 +9,7 @@ from ...recipe.model import Recipe
 from ...shaders.controls import controls
 from ...shaders.source import STRENGTH, material_script, shown_range
 from .. import live, properties, recipes
+from ..datablocks import is_shared
 from ..displacing.node_groups import OFFSET
 from ..node_writer import NodeWriter
 from ..properties import props
@@ -98,7 +99,7 @@ def _compile(material: Any, script: Any, recipe: Recipe) -> None:
     if text and not is_ours:
         text.use_fake_user = True  # or saving would drop what the user wrote
     # A copied material shares the text at first.
-    if not is_ours or text.users - text.use_fake_user > 1:
+    if not is_ours or is_shared(text):
         text = bpy.data.texts.new(f"{material.name}.osl")
     text.from_string(source)
     if script.script != text:

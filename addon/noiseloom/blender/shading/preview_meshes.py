@@ -45,9 +45,8 @@ def current(objects: Iterable[Any], depsgraph: Any) -> Iterator[tuple[Any, Trian
 def _batch(mesh: Any) -> Any:
     positions, vertices = mesh_data.read(mesh, "position"), mesh_data.read(mesh, ".corner_vert")[:, 0]
     rest = positions - mesh_data.read(mesh, OFFSET, (len(positions), 3, np.float32))
-    normals, corners = np.empty((len(vertices), 3), np.float32), np.empty((len(mesh.loop_triangles), 3), np.int32)
-    mesh.corner_normals.foreach_get("vector", normals.ravel())
-    mesh.loop_triangles.foreach_get("loops", corners.ravel())
+    normals = mesh_data.items(mesh.corner_normals, "vector", 3, np.float32)
+    corners = mesh_data.items(mesh.loop_triangles, "loops", 3, np.int32)
     layout = device.types.GPUVertFormat()
     for name in ATTRIBUTES:
         layout.attr_add(id=name, comp_type="F32", len=3, fetch_mode="FLOAT")
