@@ -28,12 +28,18 @@ def tangents(normal: Vector) -> tuple[Vector, Vector]:
     return (1.0 + side * x * x * fold, side * shear, -side * x), (shear, side + y * y * fold, -y)
 
 
+def tangent_planes(normals: Floats, backend: arrays.Backend = None) -> Floats:
+    """Each sample's `tangents`: shape (2, 3, samples)."""
+    axes = np.empty((6, 1, normals.shape[1], 1), np.float32)
+    function, *_ = define("tangents", tangents, normal=(0.0,) * 3)
+    arrays.evaluate(function, {}, list(normals.reshape(3, 1, -1, 1)), list(axes), backend)
+    return axes.reshape(2, 3, -1)
+
+
 def fit(normals: Floats, spokes: Iterable[Spokes], components: int) -> Floats:
     """Least-squares derivatives along each sample's two `tangents`: shape (2, components, samples)."""
     count = normals.shape[1]
-    axes = np.empty((6, 1, count, 1), np.float32)
-    function, *_ = define("tangents", tangents, normal=(0.0,) * 3)
-    arrays.evaluate(function, {}, list(normals.reshape(3, 1, count, 1)), list(axes), backend="numpy")
+    axes = tangent_planes(normals, backend="numpy")  # which saves a first run one compilation
     moments, slopes = np.zeros((3, count), np.float32), np.zeros((2, components, count), np.float32)
     for samples, edges, changes in spokes:
         frame = axes.reshape(6, count).take(samples, axis=1)

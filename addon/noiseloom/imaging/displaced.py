@@ -7,7 +7,7 @@ the normals of the mesh, which lack the finer octaves, to those of the same disp
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from ..backends import arrays
 from ..compiler.ir import Function, Vector
 from ..compiler.language import define, select
 from ..geometry.displacement import displace
-from ..geometry.fitting import tangents
+from ..geometry.fitting import tangent_planes
 from ..geometry.mesh import unit
 from ..geometry.settings import Displacement
 from ..geometry.surface import Surface, Varying
@@ -47,7 +47,7 @@ class Displaced(Unwrapped):
         self.spacing = np.zeros_like(surface.spacing)
         self.spacing[0, relief.corner_samples] = self.spacings(surface.positions.T[relief.corner_samples])
         # Slopes are along each sample's own tangents. As gradients in space they can be blended.
-        frame = _tangents(surface.normals)
+        frame = tangent_planes(surface.normals)
         self.fields = [
             part and (part.value, np.einsum("tcs,txs->cxs", part.slopes, frame))
             for part in (surface.directions, surface.mask, surface.uv)
@@ -81,7 +81,7 @@ class Displaced(Unwrapped):
         surface, (directions, mask, uv) = self.relief.surface, self.fields
         assert directions
         normals = unit(blend(surface.normals))
-        frame = _tangents(normals)
+        frame = tangent_planes(normals)
         return replace(
             surface,
             vertex_count=0,  # every pixel is a fan, with a normal that may differ from its direction
@@ -111,14 +111,6 @@ def _in_noise_space(displaced: Triangles, relief: Relief) -> Triangles:
 @cache
 def _weights() -> Function:
     return define("weights", lambda inputs: (weights(inputs, 0.0), weights(inputs, REACH)), inputs=(0.0,) * 8)[0]
-
-
-def _tangents(normals: Floats) -> Floats:
-    """(2, 3, samples)"""
-    frame: Any = np.empty((6, 1, normals.shape[1], 1), np.float32)
-    function, *_ = define("tangents", tangents, normal=(0.0,) * 3)
-    arrays.evaluate(function, {}, list(normals.reshape(3, 1, -1, 1)), list(frame))
-    return np.asarray(frame.reshape(2, 3, -1))
 
 
 def _on_displaced_mesh(inputs: Vector) -> Site:
