@@ -43,8 +43,8 @@ def _edges(axes: str, signs: Callable[[int], list[int]]) -> np.ndarray:
 
 def _pair_hashes() -> np.ndarray:
     """For every (y, x): the hashes after two axes of the corners 00, 01, 10 and 11."""
-    y, x = np.divmod(np.arange(256 * 256), 256)
-    return np.transpose([_ORDER[(_ORDER[(x + i) % 256] + y + j) % 256] for i in (0, 1) for j in (0, 1)])
+    hashes = _ORDER[(_ORDER + np.arange(256)[:, None]) % 256]
+    return np.stack([np.roll(hashes, (-j, -i), axis=(0, 1)).ravel() for i in (0, 1) for j in (0, 1)], axis=1)
 
 
 _GRADIENTS = {
