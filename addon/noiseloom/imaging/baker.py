@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..backends import arrays
-from ..compiler.ir import Settings
+from ..compiler.ir import Function, Settings
 from ..compiler.settings import Binder
 from ..recipe.field import program
 from ..recipe.model import Recipe
@@ -58,7 +58,7 @@ class Baker:
         self.ranged = [
             recipe for recipe, names in self.wanted.items() if any("range" in look_keys(name) for name in names)
         ]
-        self.bound: dict[Recipe, tuple[Settings, Tables]] = {}
+        self.bound: dict[tuple[Recipe, int], tuple[Function, Settings, Tables]] = {}  # by keyed frame too
         self.columns = np.arange(job.area.width)
 
     @property
@@ -76,11 +76,10 @@ class Baker:
     def prepare(self) -> Steps[None]:
         look = self.job.look
         for recipe, scales in self.scales.items():
-            self._bind(recipe)  # for measuring
             if recipe in self.ranged and look.range == "measured":
                 scales.low, scales.high = yield from self._measure(recipe)
             elif recipe in self.ranged:
-                scales.low, scales.high = (look.low, look.high) if look.range == "given" else recipe.bounds()
+                scales.low, scales.high = (look.low, look.high) if look.range == "given" else self.job.bounds(recipe)
             if scales.low == scales.high:  # a constant lies in the middle
                 scales.low, scales.high = scales.low - 0.5, scales.high + 0.5
             wanted = self.wanted[recipe]
@@ -94,7 +93,7 @@ class Baker:
             if "curvature" in wanted:
                 typical = look.curvature_scale or np.quantile(abs((yield from self._survey(recipe, "convexity"))), 0.95)
                 scales.curvature = float(typical) or 1.0
-            self._bind(recipe)
+        self.bound.clear()  # those were for measuring
 
     def sweep(self, sheet: Sheet, visit: Callable[[Band], None], is_top_first: bool = True) -> Steps[None]:
         """Visit a sheet's bands, from its first cell to its last. `is_top_first` is the order within each."""
@@ -151,21 +150,24 @@ class Baker:
         columns: Indices,
         outs: Sequence[Floats],
     ) -> None:
-        noise, (settings, tables) = program(recipe, fading=True).function, self.bound[recipe]
+        key = recipe, cell.frame if self.job.keyed else 0
+        noise, settings, tables = self.bound[key] = self.bound.get(key) or self._bind(*key)
         locate, inputs = self.domain.samples(cell, rows, columns, names)
         variant = Variant(self.job.look.normal_space == "tangent", is_srgb)
         count = sum(array.shape[2] for array in inputs)
         function = pixel_function(noise, locate, count, names, tables, variant)
         arrays.evaluate(function, settings, inputs, outs, self.backend, self.threads)
 
-    def _bind(self, recipe: Recipe) -> None:
+    def _bind(self, recipe: Recipe, frame: int) -> tuple[Function, Settings, Tables]:
         """Hand the recipe's present scales to the traced code."""
-        look, scales = self.job.look, self.scales[recipe]
-        values, bind = scales.sorted_values, Binder(False, "map_", dict(program(recipe, fading=True).settings))
+        scales, (now, look, stops) = self.scales[recipe], self.job.at(frame, recipe)
+        noise, settings = program(now, fading=True)
+        values, bind = scales.sorted_values, Binder(False, "map_", dict(settings))
+        low, high = (look.low, look.high) if look.range == "given" else (scales.low, scales.high)
         lowest, spread = float(values[0]), float(values[-1] - values[0]) or 1.0
         dials = Dials(
-            low=scales.low,
-            span=scales.high - scales.low,
+            low=low,
+            span=high - low,
             strength=look.strength,
             green=1.0 if look.green == "opengl" else -1.0,
             threshold=look.threshold,
@@ -173,16 +175,17 @@ class Baker:
             roughness_low=look.roughness_low,
             roughness_high=look.roughness_high,
             swirl=float(look.flow == "swirl"),
-            flow_scale=scales.flow,
-            curvature_scale=scales.curvature,
+            flow_scale=look.flow_scale or scales.flow,
+            curvature_scale=look.curvature_scale or scales.curvature,
             curvature_radius=look.curvature_radius or self.domain.breadth * CURVATURE_RADIUS,
             survey_low=lowest,
             survey_span=spread,
         )
-        positions, *colors = np.transpose(self.job.ramp)
+        positions, *colors = np.transpose(stops)
         ramp = np.stack([np.interp(_EVEN, positions, color) for color in colors], axis=1)
         ranks = np.searchsorted(values, (lowest + _EVEN * spread).astype(np.float32), "right") / len(values)
-        self.bound[recipe] = (
+        return (
+            noise,
             bind.settings,
             Tables(
                 bind.table("dials", [np.array(dials, float)]),

@@ -22,6 +22,7 @@ class Cell(NamedTuple):
 
     tile: Tile
     slice: int
+    frame: int
     time: float
 
 

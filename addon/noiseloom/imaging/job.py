@@ -31,6 +31,7 @@ class Job:
     time: float = 0.0  # of the first frame
     ramp: ramps.Ramp = ramps.DEFAULT
     packed_recipes: tuple[Recipe | None, ...] = (None,) * 4  # in place of `recipe`, per channel of the packed map
+    keyed: tuple["Job", ...] = ()  # each frame's own recipes, look, ramp and time, if keyframes change any
     surface: Domain | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
@@ -81,7 +82,19 @@ class Job:
     def cell(self, sheet: Sheet, index: int) -> Cell:
         """Cells count in reading order."""
         frame, layer = (index, 0) if self.area.flipbook else (sheet.frame, index)
-        return Cell(sheet.tile, layer, self.time + self.duration * frame / self.area.frame_count)
+        time = self.keyed[frame].time if self.keyed else self.time + self.duration * frame / self.area.frame_count
+        return Cell(sheet.tile, layer, frame, time)
+
+    def at(self, frame: int, recipe: Recipe) -> tuple[Recipe, Look, ramps.Ramp]:
+        """What one of the job's recipes, its look and its ramp have become by a frame."""
+        now = self.keyed[frame] if self.keyed else self
+        slot = (self.recipe, *self.packed_recipes).index(recipe)
+        return (now.recipe, *now.packed_recipes)[slot] or recipe, now.look, now.ramp
+
+    def bounds(self, recipe: Recipe) -> tuple[float, float]:
+        """Of one of the job's recipes, over all frames."""
+        lows, highs = zip(*(self.at(n, recipe)[0].bounds() for n in range(len(self.keyed) or 1)), strict=True)
+        return min(lows), max(highs)
 
     def channels(self, name: str, is_float: bool) -> list[tuple[Recipe, str]]:
         """What a map holds, and of which recipe."""
@@ -96,7 +109,8 @@ class Job:
         channels = self.channels(name, is_float=True)
         keys = {key for _, channel in channels for key in look_keys(channel)}
         ramp = self.ramp if any(channel.startswith("color") for _, channel in channels) else None
-        return channels, self.area, self.time, ramp, {key: getattr(self.look, key) for key in keys}
+        frames = [frame.essence(name) for frame in self.keyed]
+        return channels, self.area, self.time, ramp, {key: getattr(self.look, key) for key in keys}, frames
 
     def stacked(self) -> "Job":
         """With each slice or frame below the last."""
@@ -110,7 +124,7 @@ class Job:
         if self.area.frame_count == 1:
             return
         used = dict.fromkeys(recipe for name in maps for recipe, _ in self.channels(name, is_float=True))
-        if not any(recipe.moves() for recipe in used):
+        if not self.keyed and not any(recipe.moves() for recipe in used):
             yield "All frames are the same, since the recipe does not move; give a layer 4 dimensions, or a drift"
         for loop in dict.fromkeys(recipe.loop for recipe in used if recipe.moves()):
             if not loop or not math.isclose(self.duration / loop, round(self.duration / loop), rel_tol=1e-6):
@@ -120,11 +134,13 @@ class Job:
     def to_json(self) -> str:
         """Everything but the surface."""
         recipes = [recipe and recipe.to_dict() for recipe in (self.recipe, *self.packed_recipes)]
-        return json.dumps([recipes, self.area.to_dict(), self.look.to_dict(), self.time, self.ramp])
+        keyed = [frame.to_json() for frame in self.keyed]
+        return json.dumps([recipes, self.area.to_dict(), self.look.to_dict(), self.time, self.ramp, *keyed])
 
     @staticmethod
     @lru_cache(maxsize=64)
     def from_json(text: str) -> "Job":
-        (recipe, *others), area, look, time, ramp = json.loads(text)
+        (recipe, *others), area, look, time, ramp, *frames = json.loads(text)
         packed = tuple(other and Recipe.from_dict(other) for other in others)
-        return Job(Recipe.from_dict(recipe), Area.parse(area), Look.parse(look), time, tuple(map(tuple, ramp)), packed)
+        stops, keyed = tuple(map(tuple, ramp)), tuple(map(Job.from_json, frames))
+        return Job(Recipe.from_dict(recipe), Area.parse(area), Look.parse(look), time, stops, packed, keyed)
