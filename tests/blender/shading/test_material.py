@@ -1,5 +1,7 @@
 """The OSL material, rendered by Cycles."""
 
+import tempfile
+
 import bpy
 import numpy as np
 import pytest
@@ -204,3 +206,11 @@ def test_it_samples_world_space_where_the_displacement_does(scene):
     bpy.ops.noiseloom.displace(strength=0, space="WORLD")
     bpy.ops.noiseloom.create_osl_material()
     np.testing.assert_allclose(render("Value")[..., 0], sphere.expected(0, recipe=sphere.RAISED)[0], atol=3e-3)
+
+
+def test_compiling_leaves_no_temporary_files(scene, tmp_path, monkeypatch):
+    (folder := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    bpy.ops.noiseloom.create_osl_material()
+    assert script().bytecode
+    assert (list(folder.iterdir()), tempfile.gettempdir()) == ([], str(folder))

@@ -29,7 +29,7 @@ def compile_node(node: Any) -> None:
     bpy.utils.expose_bundled_modules()  # as a Python module, Blender finds no sockets without this
     reports: list[str] = []
     with tempfile.TemporaryFile("w+", errors="replace") as log:
-        with _native_output_to(log):
+        with _native_output_to(log), _own_temporary_folder():
             is_compiled = update_script_node(node, lambda _level, message: reports.append(message))
         if not is_compiled:
             switch_off(node)
@@ -40,6 +40,17 @@ def compile_node(node: Any) -> None:
 
 def switch_off(node: Any) -> None:
     node.bytecode = node.bytecode_hash = ""
+
+
+@contextmanager
+def _own_temporary_folder() -> Iterator[None]:
+    """Cycles leaves an .oso file in the temporary folder for every text that it compiles."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        before, tempfile.tempdir = tempfile.tempdir, folder
+        try:
+            yield
+        finally:
+            tempfile.tempdir = before
 
 
 @contextmanager
