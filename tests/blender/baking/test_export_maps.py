@@ -64,15 +64,6 @@ def test_files_are_named_after_the_recipe_in_any_script(use_recipe, tmp_path):
     assert {path.stem for path in tmp_path.glob("*.png")} == {"岩石", "砂漠", "a_b", "Rock.001", "_."}
 
 
-def test_frames_of_a_keyed_recipe_get_a_warning(use_recipe, tmp_path, capfd):
-    use_recipe(LAYER, loop=1)
-    for is_keyed in (False, True):
-        if is_keyed:
-            bpy.context.scene.noiseloom_recipe.keyframe_insert("noiseloom.layers[0].gain")
-        bpy.ops.noiseloom.export_maps(filepath=str(tmp_path), width=2, height=2, frame_count=2, overwrite=True)
-        assert ("keyed settings stay" in capfd.readouterr().out) == is_keyed
-
-
 def test_refusals(use_recipe, tmp_path):
     with pytest.raises(RuntimeError, match="no active recipe"):
         bpy.ops.noiseloom.export_maps()

@@ -4,13 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import bpy
+
 from ...imaging import ramps
 from ...imaging.job import Job
 from ...imaging.settings import Area, Look
-from .. import properties, recipes
+from ...recipe.model import Recipe
+from .. import live, properties, recipes
+from ..scratch import scratch
 from . import surfaces
 from .settings import RECIPE_KEYS
 
+MOST_KEYED_FRAMES = 10_000
 _RAMP_STEPS = 255
 
 
@@ -20,12 +25,62 @@ def current(texture: Any, area: Area, obj: Any, scene: Any, depsgraph: Any, look
     look = look or properties.read(Look, evaluated.noiseloom_look)
     if surfaces.is_displaced(obj, texture):
         look = replace(look, strength=obj.evaluated_get(depsgraph).noiseloom.strength)
-    recipe, others = recipes.read(texture, depsgraph), (getattr(texture.noiseloom_look, key) for key in RECIPE_KEYS)
-    packed = tuple(other and recipes.read(other, depsgraph) for other in others)
+    recipe = recipes.read(texture, depsgraph)
+    packed = tuple(other and recipes.read(other, depsgraph) for other in _packed(texture))
     # Several frames start at the recipe's own time, wherever the playhead is.
     time = evaluated.noiseloom.time if area.frame_count > 1 else recipes.time(texture, scene, depsgraph)
     moves = any(one.moves() for one in (recipe, *packed) if one)
     return Job(recipe, area, look, time if moves else 0.0, _ramp(evaluated), packed)
+
+
+def is_keyed(texture: Any, area: Area) -> bool:
+    """Whether keyframes or drivers may change settings from one of the area's frames to the next."""
+    return area.frame_count > 1 and any(one and one.animation_data for one in (texture, *_packed(texture)))
+
+
+def scene_frame(job: Job, scene: Any, frame: int) -> float:
+    """Where one of the job's frames lies on the scene's timeline."""
+    seconds = job.duration * frame / job.area.frame_count
+    return float(1 + round(seconds * scene.render.fps / scene.render.fps_base, 4))
+
+
+def with_keyframes(job: Job, texture: Any, scene: Any, depsgraph: Any) -> Job:
+    """With each frame's own settings. It needs a scratch scene, so no handler may call this."""
+    if not is_keyed(texture, job.area):
+        return job
+    if (count := job.area.frame_count) > MOST_KEYED_FRAMES:
+        raise ValueError(f"A recipe with keyframes may be baked in at most {MOST_KEYED_FRAMES:,} frames, not {count:,}")
+    own = properties.read(Look, texture.evaluated_get(depsgraph).noiseloom_look)
+    given = {key: value for key in Look.parameters() if (value := getattr(job.look, key)) != getattr(own, key)}
+    frames = []
+    with scratch() as new, live.paused():  # stepping the real scene would evaluate all its objects
+        clock = new(bpy.data.scenes)
+        clock.noiseloom_recipe = texture
+        for frame in range(count):
+            whole, part = divmod(scene_frame(job, scene, frame), 1)
+            clock.frame_set(int(whole), subframe=part)
+            frames.append(_frame(texture, job.area, given, clock.view_layers[0].depsgraph))
+    if len(set(frames)) == 1:
+        return frames[0]
+    # A keyed time that does not play with the scene is all the time there is.
+    if texture.noiseloom.use_scene_time or len({frame.time for frame in frames}) == 1:
+        frames = [replace(frame, time=frame.time + job.duration * n / count) for n, frame in enumerate(frames)]
+    return replace(frames[0], keyed=tuple(frames))
+
+
+def _frame(texture: Any, area: Area, given: dict[str, Any], depsgraph: Any) -> Job:
+    def read(one: Any) -> Recipe:
+        # A job tells its recipes apart by value, and two may be equal in the first frame only.
+        return replace(recipes.read(one, depsgraph), name=str(everyone.index(one)))
+
+    evaluated, everyone = texture.evaluated_get(depsgraph), [texture, *_packed(texture)]
+    look = replace(properties.read(Look, evaluated.noiseloom_look), **given)
+    packed = tuple(other and read(other) for other in everyone[1:])
+    return Job(read(texture), area, look, evaluated.noiseloom.time, _ramp(evaluated), packed)
+
+
+def _packed(texture: Any) -> list[Any]:
+    return [getattr(texture.noiseloom_look, key) for key in RECIPE_KEYS]
 
 
 def on_surface(job: Job, maps: Sequence[str], texture: Any, obj: Any, scene: Any, depsgraph: Any) -> Job:

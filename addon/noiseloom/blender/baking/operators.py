@@ -9,6 +9,7 @@ import bpy
 from ...files import safe_name
 from ...imaging import ramps
 from ...imaging.export import Export, Report
+from ...imaging.job import Job
 from ...imaging.settings import Area, Look, Output
 from ...imaging.steps import Task
 from .. import properties, recipes
@@ -33,10 +34,14 @@ def _found(collection: Any, uid: int | None) -> Any:
     return block
 
 
-def _warn(operator: Any, warnings: list[str], texture: Any, frame_count: int) -> None:
+def _job(context: Any, texture: Any, area: Area, maps: list[str], look: Look | None) -> Job:
+    obj, scene, depsgraph = _surface_object(context, area.domain), context.scene, context.evaluated_depsgraph_get()
+    job = jobs.with_keyframes(jobs.current(texture, area, obj, scene, depsgraph, look), texture, scene, depsgraph)
+    return jobs.on_surface(job, maps, texture, obj, scene, context.evaluated_depsgraph_get())
+
+
+def _warn(operator: Any, warnings: list[str]) -> None:
     gpu_baking.report(operator)
-    if frame_count > 1 and texture and texture.animation_data:
-        operator.report({"WARNING"}, "Only the time advances in these frames; keyed settings stay as they are now")
     for warning in warnings:
         operator.report({"WARNING"}, warning)
 
@@ -44,9 +49,7 @@ def _warn(operator: Any, warnings: list[str], texture: Any, frame_count: int) ->
 class _BakeOperator(LongOperator):
     def plan(self: Any, context: Any, texture: Any, area: Area, maps: list[str], look: Look | None) -> Task[Any]:
         """Blender's data may be replaced before the work ends, so only the numbers that identify it are kept."""
-        obj, depsgraph = _surface_object(context, area.domain), context.evaluated_depsgraph_get()
-        job = jobs.current(texture, area, obj, context.scene, depsgraph, look)
-        self.job = jobs.on_surface(job, maps, texture, obj, context.scene, depsgraph)
+        obj, self.job = _surface_object(context, area.domain), _job(context, texture, area, maps, look)
         self.uids, self.stamp = (texture.session_uid, obj and obj.session_uid), surfaces.stamp(obj, texture)
         return images.compute(self.job, maps, self.device)
 
@@ -62,7 +65,7 @@ class _BakeOperator(LongOperator):
         if context.area and context.area.type == "IMAGE_EDITOR" and context.space_data.image not in existing.values():
             context.space_data.image = existing[next(iter(result))]
         self.report({"INFO"}, "Baked " + ", ".join(existing[name].name for name in result))
-        _warn(self, job.warnings(list(result)), texture, job.area.frame_count)
+        _warn(self, job.warnings(list(result)))
 
 
 def _as_one_image(area: Area) -> Area:
@@ -154,10 +157,11 @@ class NOISELOOM_OT_export_maps(LongOperator):
     def export(self: Any, context: Any) -> Export:
         scene, texture = context.scene, context.scene.noiseloom_recipe
         settings.complete(self, scene, texture)
-        maps, area, depsgraph = settings.chosen_maps(self), _read_area(self), context.evaluated_depsgraph_get()
-        obj = _surface_object(context, area.domain)
-        job = jobs.current(texture, area, obj, scene, depsgraph, properties.read(Look, self))
-        job = jobs.on_surface(job, maps, texture, obj, scene, depsgraph)
+        maps, area = settings.chosen_maps(self), _read_area(self)
+        obj, job = (
+            _surface_object(context, area.domain),
+            _job(context, texture, area, maps, properties.read(Look, self)),
+        )
         path, backend = self.path((obj or texture).name), gpu_baking.backend(self.device)
         return Export(job, maps, path, properties.read(Output, self), backend=backend)
 
@@ -189,7 +193,7 @@ class NOISELOOM_OT_export_maps(LongOperator):
 
     def end(self: Any, context: Any, report: Report) -> None:
         self.report({"INFO"}, report.summary())
-        _warn(self, report.warnings, context.scene.noiseloom_recipe, self.frame_count)
+        _warn(self, report.warnings)
 
 
 class NOISELOOM_OT_create_material(Operator):

@@ -86,8 +86,11 @@ def _freeze_if_painted(image: Any) -> bool:
 def _refresh(image: Any, scene: Any, depsgraph: Any, seconds: float) -> None:
     state, update = image.noiseloom, _updates.get(image.session_uid)
     before = Job.from_json(state.job)
+    if jobs.is_keyed(state.recipe, before.area) and live.is_paused():
+        return  # a handler cannot read other frames; the timer or a save will
     look = None if state.recipe.is_editable else before.look
     job = jobs.current(state.recipe, before.area, state.object, scene, depsgraph, look)
+    job = jobs.with_keyframes(job, state.recipe, scene, depsgraph)
     stamp = surfaces.stamp(state.object, state.recipe)
     if state.recipe.animation_data or job.recipe.moves():
         live.protect_renders(scene)
@@ -135,13 +138,21 @@ def _follow(scene: Any, depsgraph: Any, seconds: float = math.inf) -> None:
             _refresh(image, scene, depsgraph, seconds / len(followers))
 
 
+def _has_keyed_frames(image: Any) -> bool:
+    state = image.noiseloom
+    return bool(state.recipe and jobs.is_keyed(state.recipe, Job.from_json(state.job).area))
+
+
 def _follow_edit(scene: Any, depsgraph: Any) -> None:
     """In a window, what takes long is left to a timer."""
     if bpy.app.background or depsgraph.mode == "RENDER":
         _follow(scene, depsgraph)
     elif not _updates:
         _follow(scene, depsgraph, SLICE_SECONDS)
-    if _updates and not bpy.app.timers.is_registered(_continue):
+    was_keyed = any(map(depsgraph.id_type_updated, ("TEXTURE", "ACTION"))) and any(
+        map(_has_keyed_frames, images.baked())
+    )
+    if (_updates or was_keyed) and not bpy.app.timers.is_registered(_continue):
         bpy.app.timers.register(_continue)
 
 

@@ -12,7 +12,7 @@ import gpu
 from ...backends.shader import blocks
 from ...compiler.settings import Program
 from .. import live
-from .scratch import scratch
+from ..scratch import scratch
 
 types: Any = gpu.types  # the stubs lack the constructors
 # Declares a shader's inputs, outputs and vertex stage, and returns its fragment `main` around the named entry.

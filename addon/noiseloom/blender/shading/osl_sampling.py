@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import live
 from ..node_writer import NodeWriter
+from ..scratch import scratch
 from . import scripts
-from .scratch import scratch
 
 Floats = NDArray[np.float32]
 
