@@ -9,6 +9,7 @@ from PIL import Image
 import noiseloom
 from image_files import png_chunks, read
 from noiseloom import Recipe
+from noiseloom.imaging import baker, rims
 
 HILLS = Recipe(layers=({"frequency": 2, "octaves": 2, "seed": 3},))
 BACKENDS = ("native", "numpy")
@@ -107,6 +108,30 @@ def test_curvature_is_minus_the_laplacian(bake, backend):
     )
     assert np.abs(laplacian).max() > 5
     np.testing.assert_allclose(signed / np.sqrt(1 - signed**2) * 20, -laplacian, atol=0.5)
+
+
+@pytest.mark.parametrize("area", ["--size 200 160 --extent 1.5 1", "--domain sphere --size 400 --radius 0.5"])
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_pixels_that_share_gradients_give_the_same_curvature(bake, monkeypatch, area, backend):
+    recipe = Recipe(layers=({"frequency": 1.5, "octaves": 2, "fractal": "ridged"},))
+    options = f"{area} --maps curvature --curvature-radius 0.06 --backend {backend}"
+    shared = read(bake(recipe, "a.exr", options))
+    monkeypatch.setattr(rims, "LEAST_RADIUS", math.inf)
+    apart = read(bake(recipe, "b.exr", options))
+    shifted = max(np.abs(np.diff(apart, axis=axis)).mean() for axis in (0, 1))
+    assert 0 < np.abs(shared - apart).mean() < 0.6 * shifted
+    assert np.abs(shared - apart)[[0, -1]].mean() < 2 * shifted  # the poles too
+
+
+def test_shared_gradients_depend_neither_on_bands_nor_on_tiles(bake, monkeypatch):
+    options = "--maps curvature --curvature-radius 0.06 --curvature-scale 30 --sampling corner"
+    whole = np.fromfile(bake(HILLS, "a.raw", f"{options} --size 129 --rows bottom"), "<u2").reshape(129, 129)
+    monkeypatch.setattr(baker, "FIRST_BAND_PIXELS", 1)
+    monkeypatch.setattr(baker, "MOST_BAND_PIXELS", 200)
+    path = bake(HILLS, "b.png", f"{options} --size 65 --tiles-x 2 --tiles-y 2")
+    for x, y in np.ndindex(2, 2):
+        tile = read(path.with_stem(f"b_x{x}_y{y}"))[..., 0]
+        np.testing.assert_array_equal(tile, whole[::-1][64 * y :, 64 * x :][:65, :65])
 
 
 def test_curvature_shows_creases(bake):

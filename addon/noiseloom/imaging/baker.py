@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ from ..recipe.model import Recipe
 from .domains import Cell, Floats, Indices
 from .job import Job, Sheet
 from .maps import look_keys
+from .rims import Rims
+from .settings import Look
 from .steps import Steps
 from .texels import CURVE_POINTS, Dials, Tables, Variant, pixel_function
 
@@ -60,6 +63,7 @@ class Baker:
         ]
         self.bound: dict[tuple[Recipe, int], tuple[Function, Settings, Tables]] = {}  # by keyed frame too
         self.columns = np.arange(job.area.width)
+        self.rims: dict[tuple[Recipe, Cell], Rims | None] = {}  # of the shelf that is being swept
 
     @property
     def pixels_to_prepare(self) -> int:
@@ -102,6 +106,7 @@ class Baker:
         rows, pixels = np.arange(height)[:: -1 if is_top_first else 1], float(FIRST_BAND_PIXELS)
         for shelf in range(down):
             cells, done = [job.cell(sheet, index) for index in range(job.cell_count)[shelf * across :][:across]], 0
+            self.rims.clear()
             while done < height:
                 # A lone row would be compiled for separately.
                 end = done + max(int(pixels / job.size[0]), 2)
@@ -124,7 +129,8 @@ class Baker:
             for recipe, own in slots.items():
                 parts = targets if is_direct else [np.empty((len(band.rows), width, len(own)), np.float32)]
                 names = tuple(channels[slot][1] for slot in own)
-                self._evaluate(recipe, names, is_srgb, cell, band.rows, self.columns, parts)
+                laplacian = self._laplacian(recipe, cell, band.rows) if "curvature" in names else None
+                self._evaluate(recipe, cell, names, band.rows, self.columns, parts, is_srgb, laplacian)
                 planes = [plane for target in targets for plane in np.moveaxis(target, 2, 0)]
                 for index, slot in enumerate([] if is_direct else own):
                     planes[slot][...] = parts[0][..., index]
@@ -140,20 +146,32 @@ class Baker:
 
         yield from self.sweep(sheet, put, is_top_first=False)
 
+    def _curvature_radius(self, look: Look) -> float:
+        return look.curvature_radius or self.domain.breadth * CURVATURE_RADIUS
+
+    def _laplacian(self, recipe: Recipe, cell: Cell, rows: Indices) -> Floats | None:
+        if (recipe, cell) not in self.rims:
+            _, look, _ = self.job.at(cell.frame, recipe)
+            self.rims[recipe, cell] = Rims.of(self.domain, self._curvature_radius(look))
+        rims = self.rims[recipe, cell]
+        return rims.laplacian(rows, partial(self._evaluate, recipe, cell)) if rims else None
+
     def _evaluate(
         self,
         recipe: Recipe,
-        names: tuple[str, ...],
-        is_srgb: bool,
         cell: Cell,
+        names: tuple[str, ...],
         rows: Indices,
         columns: Indices,
         outs: Sequence[Floats],
+        is_srgb: bool = False,
+        laplacian: Floats | None = None,
     ) -> None:
         key = recipe, cell.frame if self.job.keyed else 0
         noise, settings, tables = self.bound[key] = self.bound.get(key) or self._bind(*key)
         locate, inputs = self.domain.samples(cell, rows, columns, names)
-        variant = Variant(self.job.look.normal_space == "tangent", is_srgb)
+        inputs += [] if laplacian is None else [laplacian]
+        variant = Variant(self.job.look.normal_space == "tangent", is_srgb, laplacian is not None)
         count = sum(array.shape[2] for array in inputs)
         function = pixel_function(noise, locate, count, names, tables, variant)
         arrays.evaluate(function, settings, inputs, outs, self.backend, self.threads)
@@ -177,7 +195,7 @@ class Baker:
             swirl=float(look.flow == "swirl"),
             flow_scale=look.flow_scale or scales.flow,
             curvature_scale=look.curvature_scale or scales.curvature,
-            curvature_radius=look.curvature_radius or self.domain.breadth * CURVATURE_RADIUS,
+            curvature_radius=self._curvature_radius(look),
             survey_low=lowest,
             survey_span=spread,
         )
@@ -197,7 +215,7 @@ class Baker:
     def _quantity(self, recipe: Recipe, name: str, cell: Cell, rows: Indices, columns: Indices) -> Floats:
         """At those of the pixels that lie on the domain."""
         out = np.empty((len(rows), len(columns), 2), np.float32)
-        self._evaluate(recipe, (name, "covered"), False, cell, rows, columns, [out])
+        self._evaluate(recipe, cell, (name, "covered"), rows, columns, [out])
         return out[..., 0][out[..., 1] > 0]
 
     def _measure(self, recipe: Recipe) -> Steps[tuple[float, float]]:

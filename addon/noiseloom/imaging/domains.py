@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..compiler.ir import Vector
 from .settings import Area
 from .steps import Steps
-from .texels import ZERO, Axes, Site
+from .texels import Axes, Site
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.intp]
@@ -72,6 +72,7 @@ class Box(Domain):
     def __init__(self, area: Area, period: tuple[float, ...]) -> None:
         super().__init__(area)
         self.period, self.axes = period, range(3 if area.domain == "volume" else 2)
+        self.coarsest_spacing = max(map(self.spacing, self.axes))
         self.check_precision((abs(area.origin[k]) + self.extent(k), self.spacing(k)) for k in self.axes)
 
     @property
@@ -96,7 +97,7 @@ class Box(Domain):
     def samples(self, cell: Cell, rows: Indices, columns: Indices, channels: Sequence[str]) -> Samples:
         x, y = self.positions(0, cell.tile[0], columns), self.positions(1, cell.tile[1], rows)
         z = self.positions(2, 0, cell.slice) if self.area.domain == "volume" else self.area.origin[2]
-        spacing = max(map(self.spacing, self.axes)) * self.area.fade
+        spacing = self.coarsest_spacing * self.area.fade
         return Samples(_on_plane, [per_column(x), per_row(y, z, cell.time, spacing)])
 
 
@@ -110,25 +111,35 @@ class Sphere(Domain):
 
     def __init__(self, area: Area) -> None:
         super().__init__(area)
-        self.spacing = area.radius * max(math.tau / area.width, math.pi / area.height)
-        self.check_precision((abs(middle) + area.radius, self.spacing) for middle in area.origin)
+        self.coarsest_spacing = max(self.spacing(0), self.spacing(1))
+        self.check_precision((abs(middle) + area.radius, self.coarsest_spacing) for middle in area.origin)
 
     @property
     def breadth(self) -> float:
         return self.area.radius * math.sqrt(4 * math.pi)
 
+    def spacing(self, axis: int) -> float:
+        """At the equator."""
+        return self.area.radius * (math.tau / self.area.width, math.pi / self.area.height)[axis]
+
+    def latitudes(self, rows: Indices) -> NDArray[np.float64]:
+        return ((rows + 0.5) / self.area.height - 0.5) * math.pi
+
+    @staticmethod
+    def axes(cos_east: Any, sin_east: Any, cos_north: Any, sin_north: Any) -> Axes:
+        """Of traced values, or of arrays."""
+        east, north = (-sin_east, cos_east, cos_east * 0.0), (-sin_north * cos_east, -sin_north * sin_east, cos_north)
+        return Axes(east, north, (cos_north * cos_east, cos_north * sin_east, sin_north))
+
     def samples(self, cell: Cell, rows: Indices, columns: Indices, channels: Sequence[str]) -> Samples:
         area = self.area
         longitude = ((columns + 0.5) / area.width - 0.5) * math.tau
-        latitude = ((rows + 0.5) / area.height - 0.5) * math.pi
-        spacing = self.spacing * area.fade
+        latitude, spacing = self.latitudes(rows), self.coarsest_spacing * area.fade
         along_rows = per_row(np.cos(latitude), np.sin(latitude), cell.time, spacing, area.radius, *area.origin)
         return Samples(_on_sphere, [per_column(np.cos(longitude), np.sin(longitude)), along_rows])
 
 
 def _on_sphere(inputs: Vector) -> Site:
-    cos_east, sin_east, cos_north, sin_north, time, spacing, radius, *center = inputs
-    normal = cos_north * cos_east, cos_north * sin_east, sin_north
-    east, north = (-sin_east, cos_east, ZERO), (-sin_north * cos_east, -sin_north * sin_east, cos_north)
-    p = tuple(middle + x * radius for middle, x in zip(center, normal, strict=True))
-    return Site(p, time, spacing, Axes(east, north, normal), 1.0 / radius)
+    axes, (time, spacing, radius, *center) = Sphere.axes(*inputs[:4]), inputs[4:]
+    p = tuple(middle + x * radius for middle, x in zip(center, axes.normal, strict=True))
+    return Site(p, time, spacing, axes, 1.0 / radius)

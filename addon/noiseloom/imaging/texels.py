@@ -1,9 +1,9 @@
 """What each channel of a map holds, in the traced language."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..compiler.ir import Function, Operand, Table, Value, Vector, constant
 from ..compiler.language import (
@@ -29,7 +29,7 @@ from ..compiler.vectors import cross, scaled, unit
 from ..noise.blending import smooth_step
 
 CURVE_POINTS = 1024
-_SPOKES = 8
+SPOKES = 8
 ZERO, ONE = constant(0.0), constant(1.0)
 # Abramowitz and Stegun 4.4.46: acos(x) = sqrt(1 - x) times this polynomial, within 2e-8 on 0..1.
 _ARC_COSINE = (
@@ -62,6 +62,7 @@ class Site(NamedTuple):
     bend: Value = ZERO  # 1 / radius, on a sphere
     covered: Value = ONE  # 0 between UV islands
     displaced: tuple[Vector, Axes] | None = None  # on a displaced mesh: the true normal, and the mesh's own axes
+    laplacian: Value | None = None  # if `rims` has worked it out
 
 
 class Dials(NamedTuple):
@@ -94,6 +95,12 @@ class Variant(NamedTuple):
 
     is_tangent: bool
     is_srgb: bool
+    is_laplacian_given: bool  # as the last input
+
+
+def spoke_angle(index: Any) -> Any:
+    """Of a traced value, or of an array."""
+    return (index + 0.25) * (math.tau / SPOKES)
 
 
 def in_tangent_space(direction: Vector, axes: Axes) -> Vector:
@@ -161,24 +168,42 @@ class Texel:
         return self.steepness / sqrt(secant * (secant + 1.0)) * polynomial * (2 / math.pi)
 
     @cached_property
-    def convexity(self) -> Value:
-        """Minus the height's Laplacian along the surface, averaged over a disc: positive on crests.
+    def radius(self) -> Value:
+        """Of the disc over which curvature is averaged. Octaves finer than the disc are left out."""
+        return maximum(self.dials.curvature_radius, self.site.spacing)
 
-        At a point it would be all finest octave, and blind to creases. The mean over a disc is the gradient's
-        flux through its rim.
+    def slopes(self, directions: Sequence[Vector], steps: Vector) -> Vector:
+        """Of the coarse octaves, along some directions, after a step in each."""
+
+        def along(steps: Vector) -> Value:
+            p = tuple(x + dot(axis, steps) for x, *axis in zip(self.site.p, *directions, strict=True))
+            return self.at(p, self.radius * 2.0)
+
+        return with_gradient(along, steps)[1]
+
+    @cached_property
+    def rim(self) -> Vector:
+        """The gradient that this pixel gives to those on whose rims it lies."""
+        return self.slopes(self.site.axes, (ZERO,) * 3)
+
+    @cached_property
+    def laplacian(self) -> Value:
+        """Averaged over a disc, which makes it the gradient's flux through the rim.
+
+        At a point it would be all finest octave, and blind to creases.
         """
-        radius = maximum(self.dials.curvature_radius, self.site.spacing)
 
         def add_spoke(index: Value, flux: Value) -> Value:
-            angle = (to_float(index) + 0.25) * (math.tau / _SPOKES)
+            angle = spoke_angle(to_float(index))
             spoke = tuple(x * cos(angle) + y * sin(angle) for x, y in zip(*self.bearings, strict=True))
+            return flux + self.slopes([spoke], (self.radius,))[0]
 
-            def along(step: Vector) -> Value:
-                return self.at(tuple(x + d * step[0] for x, d in zip(self.site.p, spoke, strict=True)), radius * 2.0)
+        return loop(SPOKES, add_spoke, ZERO) * (2 / SPOKES) / self.radius
 
-            return flux + with_gradient(along, (radius,))[1][0]
-
-        laplacian = loop(_SPOKES, add_spoke, ZERO) * (2 / _SPOKES) / radius
+    @cached_property
+    def convexity(self) -> Value:
+        """Minus the height's Laplacian along the surface: positive on crests."""
+        laplacian = self.laplacian if self.site.laplacian is None else self.site.laplacian
         return 2.0 * self.site.bend * self.outward - laplacian * self.dials.strength * self.site.covered
 
     @cached_property
@@ -219,7 +244,7 @@ def _parts(prefix: str, suffixes: str) -> dict[str, Callable[[Texel], Value]]:
     return {f"{prefix}_{suffix}": part(index) for index, suffix in enumerate(suffixes)}
 
 
-_PARTS = _parts("normal", "xyz") | _parts("flow", "xy") | _parts("color", "rgb")
+_PARTS = _parts("normal", "xyz") | _parts("flow", "xy") | _parts("color", "rgb") | _parts("rim", "xyz")
 _PARTS |= {"black": lambda _: ZERO, "white": lambda _: ONE}
 NEED_SLOPE = frozenset(
     ("normal_x", "normal_y", "normal_z", "flow_x", "flow_y", "slope", "steepness", "curvature", "convexity")
@@ -238,7 +263,8 @@ def pixel_function(
     """From a domain's inputs to the channels, as one function."""
 
     def body(inputs: Vector) -> Vector:
-        texel = Texel(field, locate(inputs), tables, variant, not NEED_SLOPE.isdisjoint(channels))
+        site = locate(inputs[:-1])._replace(laplacian=inputs[-1]) if variant.is_laplacian_given else locate(inputs)
+        texel = Texel(field, site, tables, variant, not NEED_SLOPE.isdisjoint(channels))
         return tuple(_PARTS[name](texel) if name in _PARTS else getattr(texel, name) for name in channels)
 
     return define("pixel", body, inputs=(0.0,) * input_count)[0]
