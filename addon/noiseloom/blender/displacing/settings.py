@@ -7,7 +7,7 @@ import bpy
 from ...geometry.settings import Displacement
 from .. import properties, recipes
 from ..properties import props
-from . import refresh
+from . import refresh, renaming
 
 
 def _changed(settings: Any, context: Any) -> None:
@@ -15,14 +15,6 @@ def _changed(settings: Any, context: Any) -> None:
     under_mouse = getattr(context, "property", None)
     if under_mouse and under_mouse[0] == settings.id_data:
         refresh.refresh_early(settings.id_data, context.scene)
-
-
-def _mask_names(_settings: Any, context: Any, _typed: str) -> list[str]:
-    obj = context.active_object
-    attributes = [
-        a.name for a in obj.data.attributes if not (a.is_internal or a.is_required or a.name.startswith("noiseloom_"))
-    ]
-    return [*obj.vertex_groups.keys(), *attributes]
 
 
 def options(update: properties.Update | None) -> dict[str, Any]:
@@ -34,7 +26,10 @@ def options(update: properties.Update | None) -> dict[str, Any]:
             name="UV Map", description="The map to use; empty is the one that renders", **live
         ),
         "mask": props.StringProperty(
-            search=_mask_names, name="Mask", description="A vertex group or attribute that scales the strength", **live
+            search=lambda _settings, context, _typed: renaming.names(context.active_object),
+            name="Mask",
+            description="A vertex group or attribute that scales the strength",
+            **live,
         ),
         "invert_mask": props.BoolProperty(name="Invert", description="Displace where the mask is zero", **live),
         "use_normals": props.BoolProperty(
