@@ -8,8 +8,9 @@ import pytest
 
 import displaced_sphere as sphere
 import noiseloom
+from meshes import grid
 from noiseloom.blender import recipes
-from noiseloom.blender.shading import material, scripts
+from noiseloom.blender.shading import material, placement, scripts
 
 
 @pytest.fixture
@@ -214,3 +215,59 @@ def test_compiling_leaves_no_temporary_files(scene, tmp_path, monkeypatch):
     bpy.ops.noiseloom.create_osl_material()
     assert script().bytecode
     assert (list(folder.iterdir()), tempfile.gettempdir()) == ([], str(folder))
+
+
+def test_it_follows_a_displacement_that_comes_and_goes(scene):
+    bpy.ops.noiseloom.create_osl_material(strength=sphere.STRENGTH)
+    for is_displaced, change in ((True, bpy.ops.noiseloom.displace), (False, bpy.ops.noiseloom.remove_displacement)):
+        change()
+        values, normals = sphere.expected(is_displaced=is_displaced)
+        np.testing.assert_allclose(render("Value")[..., 0], values, atol=3e-3)
+        assert sphere.degrees_between(render("Normal"), normals).max() < 0.5
+
+
+def test_an_applied_displacement_gets_no_second_relief(scene):
+    bpy.ops.noiseloom.create_osl_material(strength=sphere.STRENGTH)
+    bpy.ops.noiseloom.displace()
+    bpy.ops.noiseloom.apply_displacement()
+    assert sphere.degrees_between(render("Normal"), sphere.expected()[1]).max() < 0.5
+
+
+@pytest.mark.parametrize("space", ["OBJECT", "UV"])
+def test_it_takes_the_coordinates_that_the_displacement_is_changed_to(scene, space):
+    bpy.ops.object.delete()
+    obj, anchor = grid(200), bpy.data.objects.new("Anchor", None)
+    scene.collection.objects.link(anchor)
+    obj.location.x = 0.2
+    bpy.ops.noiseloom.displace()
+    bpy.ops.noiseloom.create_osl_material()
+    obj.noiseloom.space, obj.noiseloom.space_object = space, anchor
+    bpy.context.view_layer.update()
+    anchor.location, anchor.rotation_euler, anchor.scale = (1, 2, 3), (0.3, 0.5, 0.7), (1, 2, 0.7)
+    values, tree = render("Value"), script().id_data
+    heights = tree.nodes.new("ShaderNodeAttribute")
+    heights.attribute_name = "noiseloom_height"
+    tree.links.new(heights.outputs["Vector"], tree.nodes["Emission"].inputs["Color"])
+    bpy.ops.render.render(write_still=True)
+    assert np.ptp(values) > 0.1
+    np.testing.assert_allclose(values * obj.noiseloom.strength, pixels(scene.render.filepath), atol=1e-3)
+
+
+def test_an_object_that_is_not_displaced_keeps_its_own_relief(scene):
+    first = bpy.context.object
+    bpy.ops.noiseloom.create_osl_material(strength=0.25)
+    bpy.ops.object.duplicate(linked=True)
+    bpy.ops.noiseloom.displace()
+    bpy.context.view_layer.update()
+    trees = [obj.active_material.node_tree for obj in (first, bpy.context.object)]
+    assert [tree.nodes[placement.STRENGTH].outputs[0].default_value for tree in trees] == [0.25, 0]
+    assert len(bpy.data.materials) == 2
+
+
+def test_the_users_own_coordinates_stay(scene):
+    bpy.ops.noiseloom.create_osl_material()
+    tree = script().id_data
+    own = tree.nodes.new("ShaderNodeTexCoord")
+    tree.links.new(own.outputs["Generated"], script().inputs["Vector"])
+    bpy.ops.noiseloom.displace()
+    assert script().inputs["Vector"].links[0].from_node == own

@@ -9,6 +9,7 @@ import pytest
 from mathutils import Matrix
 
 import displaced_sphere as sphere
+import noiseloom
 from noiseloom import presets
 from noiseloom.backends.shader.blocks import Block
 from noiseloom.blender import recipes
@@ -111,3 +112,14 @@ def test_it_samples_where_the_displacement_does(settings, space):
     obj.location.z, obj.noiseloom.space_object = 1, bpy.data.objects.new("Space", None)
     bpy.ops.noiseloom.displace(strength=0, space=space)
     assert_shows_values(sphere.expected(0, recipe=sphere.RAISED)[0])
+
+
+def test_it_samples_the_uvs_that_the_displacement_does(settings):
+    bpy.ops.object.delete()
+    bpy.ops.mesh.primitive_plane_add(size=2)
+    settings.mode = "VALUE"
+    bpy.ops.noiseloom.displace(strength=0)
+    drawn()
+    bpy.context.object.noiseloom.space = "UV"
+    centers = ((np.arange(sphere.SIDE) + 0.5) / sphere.SIDE - 0.5) * sphere.SPAN
+    assert_shows_values(noiseloom.sample(sphere.RECIPE, np.dstack(np.meshgrid(centers, centers)) / 2 + 0.5))

@@ -29,6 +29,10 @@ def find(obj: Any, wanted: str = node_groups.DISPLACE) -> Any:
     return next((modifier for modifier in obj.modifiers if role(modifier) == wanted), None)
 
 
+def is_displaced_by(obj: Any, texture: Any) -> bool:
+    return bool(obj and texture and obj.type == "MESH" and find(obj) and obj.noiseloom.recipe == texture)
+
+
 def add(obj: Any, wanted: str = node_groups.DISPLACE) -> Any:
     tree = node_groups.group(wanted)
     modifier = obj.modifiers.new(tree.name, "NODES")

@@ -10,13 +10,12 @@ from ...shaders.controls import controls
 from ...shaders.source import STRENGTH, material_script, shown_range
 from .. import live, properties, recipes
 from ..datablocks import is_shared
-from ..displacing.node_groups import OFFSET
 from ..node_writer import NodeWriter
 from ..properties import props
 from ..recipe_operators import RecipeOperator
-from . import scripts
+from . import placement, scripts
 
-SCRIPT, RANGE, HEIGHT = "Noiseloom Script", "Noiseloom Range", "Noiseloom Strength"  # the nodes' names
+SCRIPT, RANGE = "Noiseloom Script", "Noiseloom Range"  # the nodes' names
 _SENT = "sent"  # the value that each socket last got from the recipe
 _SURFACES = ("MESH", "CURVE", "SURFACE", "FONT", "META", "CURVES", "POINTCLOUD")
 _COLORS = ((0.3, (0.02, 0.015, 0.013, 1.0)), (0.7, (0.7, 0.64, 0.56, 1.0)))
@@ -36,7 +35,7 @@ def create(texture: Any, scene: Any, strength: float, displaces: bool) -> Any:
     recipe = recipes.read(texture)
     material: Any = bpy.data.materials.new(texture.name)
     nodes = NodeWriter.for_material(material)
-    height = nodes.output("ShaderNodeValue", name=HEIGHT, label="Strength")
+    height = nodes.output("ShaderNodeValue", name=placement.STRENGTH, label="Strength")
     script = nodes.add("ShaderNodeScript", name=SCRIPT, label="Noiseloom", width=180)
     try:
         _compile(material, script, recipe)
@@ -60,18 +59,6 @@ def create(texture: Any, scene: Any, strength: float, displaces: bool) -> Any:
     material.noiseloom.recipe, material.noiseloom[_SENT] = texture, {}
     _update(material, script, recipe, recipes.time(texture, scene))
     return material
-
-
-def _sample_at_rest(material: Any, space: str) -> None:
-    """For a mesh that the recipe has already displaced."""
-    nodes = NodeWriter(material.node_tree)
-    position = nodes.add("ShaderNodeTexCoord", location=(-1400, -200)).outputs["Object"]
-    offset = nodes.add("ShaderNodeAttribute", attribute_name=OFFSET, location=(-1400, -460)).outputs["Vector"]
-    rest = nodes.output("ShaderNodeVectorMath", position, offset, operation="SUBTRACT", location=(-1200, -200))
-    if space == "WORLD":
-        spaces = {"vector_type": "POINT", "convert_from": "OBJECT", "convert_to": "WORLD"}
-        rest = nodes.output("ShaderNodeVectorTransform", rest, location=(-1200, -400), **spaces)
-    nodes.feed(material.node_tree.nodes[SCRIPT].inputs["Vector"], rest)
 
 
 def _checksum(source: str) -> str:
@@ -131,6 +118,7 @@ def _update(material: Any, script: Any, recipe: Recipe, time: float) -> None:
 
 
 def _follow(scene: Any, depsgraph: Any) -> None:
+    placements = {} if scripts.obstacle() else placement.share_out()
     for material in bpy.data.materials:
         kept = material.noiseloom  # type: ignore[attr-defined]
         script = kept.recipe and material.is_editable and material.node_tree and _script_node(material)
@@ -141,6 +129,8 @@ def _follow(scene: Any, depsgraph: Any) -> None:
             if recipe.moves() or kept.recipe.animation_data:
                 live.protect_renders(scene)
             _update(material, script, recipe, recipes.time(kept.recipe, scene, depsgraph))
+            if material in placements:
+                placement.apply(material, script, placements[material], depsgraph)
         except ValueError as error:
             if kept.fault != str(error) or script.bytecode:
                 print(f"Noiseloom: the material {material.name!r} has no noise. {error}")
@@ -170,18 +160,13 @@ class NOISELOOM_OT_create_osl_material(RecipeOperator):
         objects = [obj for obj in context.selected_objects if obj.type in _SURFACES]
         if linked := [obj.name for obj in objects if not (obj.is_editable and obj.data.is_editable)]:
             raise ValueError(f"{linked[0]} is linked from another file; make it local first")
-        displaced_in = {obj: obj.noiseloom.space for obj in objects if obj.noiseloom.recipe == scene.noiseloom_recipe}
-        for space in dict.fromkeys(map(displaced_in.get, objects)) or [None]:
-            # A mesh that the recipe displaces has the relief already, in its shape and in its normals.
-            strength, displaces = (0.0, False) if space else (self.strength, self.use_displacement)
-            material = create(scene.noiseloom_recipe, scene, strength, displaces)
-            if space:
-                _sample_at_rest(material, space)
-            for obj in (obj for obj in objects if displaced_in.get(obj) == space):
-                if obj.active_material:
-                    obj.active_material.use_fake_user |= obj.active_material.users == 1  # or saving would drop it
-                obj.active_material = material
-            material.use_fake_user = not objects
+        material = create(scene.noiseloom_recipe, scene, self.strength, self.use_displacement)
+        for obj in objects:
+            if obj.active_material:
+                obj.active_material.use_fake_user |= obj.active_material.users == 1  # or saving would drop it
+            obj.active_material = material
+        material.use_fake_user = not objects
+        _follow(scene, context.evaluated_depsgraph_get())
         scene.render.engine, scene.cycles.shading_system = "CYCLES", True
         self.report({"INFO"}, f"Made {material.name}, and switched to Cycles with OSL (CPU or OptiX)")
 

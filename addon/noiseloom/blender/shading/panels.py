@@ -4,7 +4,7 @@ from typing import Any
 
 from ..panel_parts import message, section
 from ..recipe_panel import RecipePanel
-from . import export, material, parity, preview, scripts
+from . import export, parity, placement, preview, scripts
 
 
 class NOISELOOM_PT_preview(RecipePanel):
@@ -46,7 +46,7 @@ def _draw_cycles(layout: Any, context: Any) -> None:
     if active and active.noiseloom.recipe and active.node_tree:
         if active.noiseloom.fault:
             message(layout, context, f"{active.name}: {active.noiseloom.fault}", "ERROR")
-        if height := active.node_tree.nodes.get(material.HEIGHT):
+        if height := active.node_tree.nodes.get(placement.STRENGTH):
             layout.prop(height.outputs[0], "default_value", text="Strength")
 
 

@@ -11,7 +11,7 @@ from ...backends.shader.blocks import Block
 from ...shaders import preview
 from ...shaders.source import STRENGTH
 from .. import properties, recipes
-from ..displacing import inputs
+from ..displacing import inputs, stack
 from ..properties import props
 from . import device, preview_meshes
 
@@ -68,7 +68,7 @@ def draw(objects: Iterable[Any], scene: Any, depsgraph: Any, view: Matrix, proje
     is_perspective = projection[3][3] == 0
     nearer = Matrix.Scale(1 - NEARER, 4) if is_perspective else Matrix.Translation((0, 0, NEARER / projection[0][0]))
     with device.guarded(), device.drawing("LESS_EQUAL"):
-        for obj, mesh in preview_meshes.current(objects, depsgraph):
+        for obj, mesh in preview_meshes.current(objects, texture, depsgraph):
             to_view = view @ obj.matrix_world
             # A displaced mesh has the relief in its own normals already.
             strength = 0.0 if mesh.is_displaced else settings.strength
@@ -82,7 +82,7 @@ def draw(objects: Iterable[Any], scene: Any, depsgraph: Any, view: Matrix, proje
 
 def _to_noise(obj: Any, scene: Any, depsgraph: Any) -> Matrix:
     """From object space to where the active recipe displaces the object, if it does."""
-    is_displaced = obj.is_property_set("noiseloom") and obj.noiseloom.recipe == scene.noiseloom_recipe
+    is_displaced = stack.is_displaced_by(obj, scene.noiseloom_recipe)
     matrix = inputs.job(obj, scene, depsgraph).to_noise if is_displaced else None
     return Matrix() if matrix is None else Matrix(matrix.tolist())
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..displacing import mesh_data
+from ..displacing import mesh_data, stack
 from ..displacing.node_groups import OFFSET
 from . import device
 
@@ -25,7 +25,7 @@ class Triangles:
 _kept: dict[int, Triangles] = {}
 
 
-def current(objects: Iterable[Any], depsgraph: Any) -> Iterator[tuple[Any, Triangles]]:
+def current(objects: Iterable[Any], texture: Any, depsgraph: Any) -> Iterator[tuple[Any, Triangles]]:
     """Each evaluated object that has faces, with its triangles. Those of other objects are let go."""
     evaluated = {obj.session_uid: obj.evaluated_get(depsgraph) for obj in objects}
     for key in _kept.keys() - evaluated.keys():
@@ -35,23 +35,27 @@ def current(objects: Iterable[Any], depsgraph: Any) -> Iterator[tuple[Any, Trian
             continue
         kept = _kept.get(key)
         if kept is None or not kept.is_checked:
-            checksum = zlib.crc32(mesh_data.read(obj.data, "position").data)
+            chosen = obj.original.noiseloom if stack.is_displaced_by(obj.original, texture) else None
+            uvs = mesh_data.uv_map(obj.data, chosen.uv_map) if chosen and chosen.space == "UV" else None
+            checksum = zlib.crc32(mesh_data.read(obj.data, "position").data, uvs is None)
             if kept is None or kept.checksum != checksum:
-                kept = _kept[key] = Triangles(_batch(obj.data), OFFSET in obj.data.attributes, checksum)
+                kept = _kept[key] = Triangles(_batch(obj.data, uvs), OFFSET in obj.data.attributes, checksum)
             kept.is_checked = True
         yield obj, kept
 
 
-def _batch(mesh: Any) -> Any:
+def _batch(mesh: Any, uvs: Any) -> Any:
+    """With `uvs`, those are the place of each corner in the noise."""
     positions, vertices = mesh_data.read(mesh, "position"), mesh_data.read(mesh, ".corner_vert")[:, 0]
     rest = positions - mesh_data.read(mesh, OFFSET, (len(positions), 3, np.float32))
+    places = rest[vertices] if uvs is None else np.pad(uvs.T, ((0, 0), (0, 1))).copy(order="C")
     normals = mesh_data.items(mesh.corner_normals, "vector", 3, np.float32)
     corners = mesh_data.items(mesh.loop_triangles, "loops", 3, np.int32)
     layout = device.types.GPUVertFormat()
     for name in ATTRIBUTES:
         layout.attr_add(id=name, comp_type="F32", len=3, fetch_mode="FLOAT")
     buffer = device.types.GPUVertBuf(layout, len(vertices))
-    for name, values in zip(ATTRIBUTES, (positions[vertices], rest[vertices], normals), strict=True):
+    for name, values in zip(ATTRIBUTES, (positions[vertices], places, normals), strict=True):
         buffer.attr_fill(name, values)
     return device.types.GPUBatch(type="TRIS", buf=buffer, elem=device.types.GPUIndexBuf(type="TRIS", seq=corners))
 
