@@ -1,5 +1,6 @@
 """The operators that bake into images and into files."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -141,6 +142,10 @@ class NOISELOOM_OT_bake_detail(_BakeOperator):
             )
 
 
+def _is_nowhere(filepath: str) -> bool:
+    return not filepath or (filepath.startswith("//") and not bpy.data.filepath)
+
+
 class NOISELOOM_OT_export_maps(LongOperator):
     """Write the chosen maps of the active recipe as files"""
 
@@ -148,6 +153,7 @@ class NOISELOOM_OT_export_maps(LongOperator):
     bl_label = "Export Maps"
     bl_options = {"REGISTER"}
     __annotations__ = settings.EXPORT_ARGUMENTS
+    has_asked = False  # for a path, whose folder the panel then keeps
 
     @classmethod
     def obstacle(cls, context: Any) -> str | None:
@@ -166,14 +172,23 @@ class NOISELOOM_OT_export_maps(LongOperator):
         return Export(job, maps, path, properties.read(Output, self), backend=backend)
 
     def path(self: Any, name: str) -> Path:
-        if not self.filepath or (self.filepath.startswith("//") and not bpy.data.filepath):
+        if _is_nowhere(self.filepath):
             raise ValueError("Choose a path for the maps, or save the blend file so that they can go beside it")
         path = Path(bpy.path.abspath(self.filepath))
         if path.is_dir() or self.filepath.endswith(("/", "\\")):
             return path / (safe_name(name) + settings.SUFFIXES[self.file_format])
         return path if path.suffix else path.with_suffix(settings.SUFFIXES[self.file_format])
 
+    def draw(self, _context: Any) -> None:
+        layout: Any = self.layout
+        layout.prop(self, "overwrite")
+
     def invoke(self: Any, context: Any, event: Any) -> Any:
+        settings.complete(self, context.scene, context.scene.noiseloom_recipe)
+        if _is_nowhere(self.filepath):
+            self.filepath, self.has_asked = safe_name(context.scene.noiseloom_recipe.name), True
+            context.window_manager.fileselect_add(self)
+            return {"RUNNING_MODAL"}
         try:
             existing = self.export(context).existing()
         except ValueError:
@@ -189,6 +204,8 @@ class NOISELOOM_OT_export_maps(LongOperator):
     def begin(self, context: Any) -> Task[Any]:
         bpy.utils.expose_bundled_modules()  # OpenImageIO, when Blender is a Python module
         export = self.export(context)
+        if self.has_asked:
+            context.scene.noiseloom_bake.filepath = f"{export.path.parent}{os.sep}"
         return Task(export.run(), export.pixels)
 
     def end(self: Any, context: Any, report: Report) -> None:
