@@ -69,8 +69,17 @@ def tour():
     scene, ops = bpy.context.scene, bpy.ops.noiseloom
     with bpy.context.temp_override(window=window, area=view):
         bpy.ops.object.delete()
-        ops.add_terrain(resolution=48)
-        ops.bake(width=64, height=64)
+    # An operator's own panel shows only after a call that can be undone.
+    for name, options in (
+        ("add_rock", {"resolution": 2}),
+        ("add_terrain", {"resolution": 48}),
+        ("displace", {}),
+        ("bake", {"width": 64, "height": 64}),
+    ):
+        with bpy.context.temp_override(window=window, area=view):
+            getattr(ops, name)("EXEC_DEFAULT", True, **options)
+            bpy.ops.screen.redo_last("INVOKE_DEFAULT")
+        yield
     for preset in module("presets").names():
         with bpy.context.temp_override(window=window, area=view):
             ops.new_recipe(preset=preset)

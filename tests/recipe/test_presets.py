@@ -46,3 +46,11 @@ def test_dissolve_has_a_flat_histogram():
 def test_an_unknown_name(name, advice):
     with pytest.raises(ValueError, match=f"there is no preset .*{advice}"):
         presets.load(name)
+
+
+@pytest.mark.parametrize("name", presets.names())
+def test_a_scaled_preset_has_the_same_values_farther_out(name):
+    points = np.random.default_rng(0).uniform(-1, 1, (200, 4))
+    expected = noiseloom.sample(presets.load(name), points, backend="numpy")
+    found = noiseloom.sample(presets.load(name, 64), points * (64, 64, 64, 1), backend="numpy")
+    np.testing.assert_allclose(found, expected, atol=2e-3)

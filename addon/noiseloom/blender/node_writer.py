@@ -22,13 +22,16 @@ class NodeWriter:
         return cls(material.node_tree)
 
     def add(self, kind: str, *inputs: Any, **options: Any) -> Any:
-        """`inputs` fill the node's sockets in order: a socket to link, a value, or None to leave it."""
         node = self.tree.nodes.new(kind)
         for key, value in options.items():
             setattr(node, key, value)
+        self.fill(node, *inputs)
+        return node
+
+    def fill(self, node: Any, *inputs: Any) -> None:
+        """The node's sockets in order, each with a socket to link, a value, or None to leave it."""
         for socket, given in zip([socket for socket in node.inputs if socket.enabled], inputs, strict=False):
             self.feed(socket, given)
-        return node
 
     def feed(self, socket: Any, given: Any) -> None:
         if isinstance(given, bpy.types.NodeSocket):

@@ -13,7 +13,8 @@ from ..imaging.settings import Look
 from ..recipe.model import Recipe
 from . import icons, properties, recipes
 from .base_operator import Operator
-from .recipe_operators import RecipeOperator, hand_over
+from .displacing import materials
+from .recipe_operators import RecipeOperator, selected_users
 
 _AS_MADE = "noiseloom_as_made"
 
@@ -56,7 +57,11 @@ class NOISELOOM_OT_new_recipe(Operator):
     bl_label = "New Recipe"
 
     preset: StringProperty(
-        name="Preset", description="The preset to start from", default=presets.DEFAULT, options={"SKIP_SAVE"}
+        name="Preset",
+        description="The preset to start from",
+        default=presets.DEFAULT,
+        options={"SKIP_SAVE"},
+        search=lambda _operator, _context, _typed: presets.names(),
     )
     is_own: BoolProperty(
         name="Own Preset", description="Look among the presets that you saved", options={"SKIP_SAVE", "HIDDEN"}
@@ -64,15 +69,18 @@ class NOISELOOM_OT_new_recipe(Operator):
 
     def run(self, context: Any) -> None:
         previous = context.scene.noiseloom_recipe
+        takers = selected_users(context, previous)
         if self.is_own:
-            texture = recipes.activate(context.scene, Recipe.load(_user_file(self.preset)), self.preset)
+            texture = recipes.create(Recipe.load(_user_file(self.preset)), self.preset)
         else:
-            texture = recipes.activate_preset(context.scene, self.preset)
-        texture[_AS_MADE] = _contents(texture)
-        for obj in hand_over(context, previous, texture):
+            texture = recipes.create_preset(self.preset, previous.noiseloom.preset_scale if takers else 1.0)
+        recipes.activate(context.scene, texture)[_AS_MADE] = _contents(texture)
+        for obj in takers:
+            obj.noiseloom.recipe = texture
             if not self.is_own:  # leather at a mountain's strength is all spikes
-                obj.noiseloom.strength, obj.noiseloom.mid_level = presets.look(self.preset).strength, 0
+                obj.noiseloom.strength, obj.noiseloom.mid_level = texture.noiseloom_look.strength, 0
                 obj.noiseloom.side = "OUTWARD" if presets.look(self.preset).sea else "BOTH"
+                materials.follow_preset(obj, self.preset)
         if previous and _is_spare(previous):  # browsing must not fill the file with recipes
             bpy.data.textures.remove(previous)
 

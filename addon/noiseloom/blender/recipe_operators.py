@@ -39,13 +39,10 @@ class EditOperator(RecipeOperator):
         return "The recipe is linked from another file; make it local first" if is_linked else super().obstacle(context)
 
 
-def hand_over(context: Any, previous: Any, texture: Any) -> list[Any]:
-    """The selected objects that one recipe displaces take another. Returns them."""
+def selected_users(context: Any, texture: Any) -> list[Any]:
+    """The selected objects that a recipe displaces."""
     displaced = [obj for obj in context.selected_objects if obj.is_property_set("noiseloom") and obj.is_editable]
-    takers = [obj for obj in displaced if previous and obj.noiseloom.recipe == previous]
-    for obj in takers:
-        obj.noiseloom.recipe = texture
-    return takers
+    return [obj for obj in displaced if texture and obj.noiseloom.recipe == texture]
 
 
 class NOISELOOM_OT_copy_recipe(RecipeOperator):
@@ -56,9 +53,9 @@ class NOISELOOM_OT_copy_recipe(RecipeOperator):
 
     def run(self, context: Any) -> None:
         previous = context.scene.noiseloom_recipe
-        copy = context.scene.noiseloom_recipe = previous.copy()
-        copy.use_fake_user = True
-        hand_over(context, previous, copy)
+        copy = recipes.activate(context.scene, previous.copy())
+        for obj in selected_users(context, previous):
+            obj.noiseloom.recipe = copy
 
 
 class NOISELOOM_OT_import_recipe(Operator, ImportHelper):  # type: ignore[misc]
@@ -79,7 +76,7 @@ class NOISELOOM_OT_import_recipe(Operator, ImportHelper):  # type: ignore[misc]
     def run(self, context: Any) -> None:
         path = chosen_path(self)
         recipe = Recipe.load(path, self.dimensions)
-        recipes.activate(context.scene, recipe, recipe.name or path.stem)
+        recipes.activate(context.scene, recipes.create(recipe, recipe.name or path.stem))
 
 
 class NOISELOOM_OT_export_recipe(RecipeOperator, ExportHelper):  # type: ignore[misc]

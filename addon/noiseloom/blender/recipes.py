@@ -33,26 +33,26 @@ def create(recipe: Recipe, name: str) -> Any:
     return texture
 
 
-def activate(scene: Any, recipe: Recipe, name: str) -> Any:
-    """Add a recipe and show it in the panel. It stays in the file when another one takes its place."""
-    texture = scene.noiseloom_recipe = create(recipe, name)
-    texture.use_fake_user = True
-    return texture
-
-
-def activate_preset(scene: Any, name: str) -> Any:
+def create_preset(name: str, scale: float = 1.0, seed: int = 0) -> Any:
     """With the strength and the colors that its picture was drawn with."""
-    recipe, look = presets.load(name), presets.look(name)
-    texture, (low, high) = activate(scene, recipe, recipe.name), recipe.bounds()
-    texture.noiseloom_look.strength, texture.use_color_ramp = look.strength, True
+    recipe, look = presets.load(name, scale).reseeded(seed), presets.look(name)
+    texture, (low, high) = create(recipe, recipe.name), recipe.bounds()
+    texture.noiseloom.preset_scale = scale
+    texture.noiseloom_look.strength, texture.use_color_ramp = look.strength * scale, True
     stops = ramps.parse(look.colors.split())
     fill_ramp(texture.color_ramp, [(min(max((2 * at - 1 - low) / (high - low), 0), 1), *color) for at, *color in stops])
     return texture
 
 
+def activate(scene: Any, texture: Any) -> Any:
+    """Show a new recipe in the panel. It stays in the file when another one takes its place."""
+    scene.noiseloom_recipe, texture.use_fake_user = texture, True
+    return texture
+
+
 def active(scene: Any) -> Any:
     """The scene's recipe datablock. A first one is made from the default preset."""
-    return scene.noiseloom_recipe or activate_preset(scene, presets.DEFAULT)
+    return scene.noiseloom_recipe or activate(scene, create_preset(presets.DEFAULT))
 
 
 def read(texture: Any, depsgraph: Any = None) -> Recipe:
@@ -88,6 +88,13 @@ NoiseloomRecipe = properties.group(
         **properties.annotations(Recipe, _GROUPS),
         "version": props.IntProperty(
             name="Version", description="The recipe format; 0 on a texture that is no recipe", options={"HIDDEN"}
+        ),
+        "preset_scale": props.FloatProperty(
+            name="Preset Scale",
+            description="How much larger than a preset it is; a preset that replaces it on an object grows alike",
+            default=1,
+            min=1e-9,
+            options={"HIDDEN"},
         ),
         "active_layer": props.IntProperty(name="Layer", description="The layer being edited", min=0, options=set()),
         "time": props.FloatProperty(

@@ -16,6 +16,7 @@ import bpy
 from . import (
     baking,
     displacing,
+    fitting,
     icons,
     layer_panel,
     preset_gallery,
@@ -35,6 +36,7 @@ MODULES = (
     recipe_panel,
     thumbnail_panel,
     *displacing.MODULES,
+    fitting,
     *baking.MODULES,
     *shading.MODULES,
 )

@@ -5,6 +5,7 @@ from pathlib import Path
 from ..parameters import RecipeError, hint
 from ..recipe.model import Recipe
 from .looks import LOOKS, Look
+from .scaling import scaled
 
 FOLDER = Path(__file__).parent
 DEFAULT = "mountains"
@@ -14,20 +15,21 @@ def names() -> list[str]:
     return sorted(path.stem for path in FOLDER.glob("*.json"))
 
 
-def load(name: str) -> Recipe:
-    return Recipe.load(FOLDER / f"{_known(name)}.json")
+def load(name: str, scale: float = 1.0) -> Recipe:
+    return scaled(Recipe.load(FOLDER / f"{known(name)}.json"), scale)
 
 
 def look(name: str) -> Look:
-    return LOOKS[_known(name)]
+    return LOOKS[known(name)]
 
 
 def thumbnail(name: str) -> Path:
     """A square PNG picture of the preset."""
-    return FOLDER / "thumbnails" / f"{_known(name)}.png"
+    return FOLDER / "thumbnails" / f"{known(name)}.png"
 
 
-def _known(name: str) -> str:
+def known(name: str) -> str:
+    """The preset's own spelling."""
     word = str(name).strip().lower().replace(" ", "_")
     if word not in names():
         advice = hint(word, names()) or "; the presets are " + ", ".join(names())

@@ -20,7 +20,7 @@ LOOKS = {
     "volcano": Look("44582f 55573a 544a42 4a4040 6c5048", 0.26),
     "planet": Look("081838 081838 0c2450 143c74 2c7098 4c7838 8c8450 7c6c5c ffffff", 0.035, sea=True),
     "moon": Look("505258 84848a c4c2be", 0.04),
-    "gas_giant": Look("50281c 905c38 b89870 d0c8b8 687c90", 0.0),
+    "gas_giant": Look("50281c 905c38 b89870 d0c8b8 687c90", 0.001),
     "rock": Look("4c4844 847c70 b0a898", 0.25),
     "asteroid": Look("443e3a 706860 988e84", 0.3),
     "marble": Look("383c48 9c9ea4 d8d8d8 f4f2ee", 0.01),

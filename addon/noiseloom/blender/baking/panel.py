@@ -6,6 +6,7 @@ import bpy
 
 from ...imaging.maps import MAPS
 from ...imaging.settings import PACKED_KEYS
+from .. import fitting
 from ..panel_parts import fields, message, section
 from ..recipe_panel import RecipePanel, in_image_editor
 from ..shading import gpu_baking
@@ -52,6 +53,8 @@ class NOISELOOM_PT_bake(RecipePanel):
         layout.prop(chosen, "device")
         if gpu_baking.state.notice:
             message(layout, context, gpu_baking.state.notice)
+        if chosen.domain != "SURFACE" and fitting.is_fitting(context):
+            layout.operator("noiseloom.fit_area", icon="FULLSCREEN_ENTER")
         _draw_actions(layout, context)
         _draw_images(layout, context)
         _draw_map_settings(layout, chosen, texture)

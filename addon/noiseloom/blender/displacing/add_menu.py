@@ -1,20 +1,16 @@
 """Add a terrain, a planet or a rock, ready to render and still live."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.props import BoolProperty, FloatProperty, IntProperty
 
-from ... import presets
-from ...recipe.model import Recipe
-from ...sampling import sample
+from ...presets.scaling import SIZE
 from .. import recipes
 from ..base_operator import Operator
 from ..panel_parts import fields
-from . import materials, mesh_data
+from . import materials
 from .operators import attach
 
 MOST_VERTICES = 20_000_000  # in all the objects of one call
@@ -22,12 +18,8 @@ _GAP = 1.25  # from one object to the next, in sizes
 
 
 class AddOperator(Operator):
-    """The presets suit an object 2 units across; other sizes scale the noise along."""
-
     preset: str
     relief: float  # the strength, as a share of the size
-    look: materials.Look
-    shown: tuple[str, ...]
 
     size: FloatProperty(name="Size", description="Width of each object", default=2, min=1e-3, max=1e5, unit="LENGTH")
     seed: IntProperty(name="Seed", description="Each seed gives another shape", min=-(10**9), max=10**9)
@@ -51,33 +43,34 @@ class AddOperator(Operator):
     def draw(self, _context: Any) -> None:
         layout: Any = self.layout
         layout.use_property_split = True
-        fields(layout, self, self.shown)
+        fields(
+            layout,
+            self.properties,
+            ("size", "resolution", "seed", "count", *["sea_level"] * hasattr(self, "use_sea_level")),
+        )
 
     def run(self, context: Any) -> None:
         if (total := self.vertex_count() * self.count) > MOST_VERTICES:
             raise ValueError(
                 f"That would be {total:,} vertices, and the limit is {MOST_VERTICES:,}; lower the resolution"
             )
-        base, has_sea = _scaled(presets.load(self.preset), self.size / 2), getattr(self, "use_sea_level", False)
+        has_sea = getattr(self, "use_sea_level", False)
         options = {"strength": self.relief * self.size, "mid_level": self.sea_level * has_sea}
         options |= {"side": "OUTWARD"} if has_sea else {}
         self.add_mesh()
         first = context.active_object
         objects = [first, *(_copy(first, context) for _ in range(1, self.count))]
-        positions = mesh_data.read(first.data, "position")
-        values = sample(base.reseeded(self.seed), positions[:: len(positions) // 2000 + 1], backend="numpy")
-        low, high = (np.quantile(values, (0.01, 0.999)) - options["mid_level"]) * options["strength"]
-        heights = (0.0, max(high, 0.1 * options["strength"])) if has_sea else (low, high)
-        material = materials.create(self.bl_label, self.look, heights, has_sea)
         for number, obj in enumerate(objects):
             row, column = divmod(number, math.ceil(math.sqrt(self.count)))
             obj.location.x += column * self.size * _GAP
             obj.location.y += row * self.size * _GAP
             obj.name = obj.data.name = self.bl_label
-            obj.data.materials.append(material)
             obj.data.shade_smooth()
-            attach(obj, recipes.create(base.reseeded(self.seed + number), obj.name), **options)
-        context.scene.noiseloom_recipe = first.noiseloom.recipe
+            texture = recipes.create_preset(self.preset, self.size / SIZE, self.seed + number)
+            texture.name, texture.noiseloom_look.strength = obj.name, options["strength"]
+            attach(obj, texture, **options)
+            obj.data.materials.append(first.active_material or materials.create(first, self.preset))
+        context.scene.noiseloom_recipe, context.scene.noiseloom_thumbnail.size = first.noiseloom.recipe, self.size
 
 
 def _copy(obj: Any, context: Any) -> Any:
@@ -86,17 +79,6 @@ def _copy(obj: Any, context: Any) -> Any:
     context.collection.objects.link(twin)
     twin.select_set(True)
     return twin
-
-
-def _scaled(recipe: Recipe, factor: float) -> Recipe:
-    layers = []
-    for layer in recipe.layers:
-        warp = layer.warp and replace(
-            layer.warp, frequency=layer.warp.frequency / factor, strength=layer.warp.strength * factor
-        )
-        masks = [replace(m, low=m.low / factor, high=m.high / factor) if m.kind == "slope" else m for m in layer.masks]
-        layers.append(replace(layer, frequency=layer.frequency / factor, warp=warp, masks=tuple(masks)))
-    return replace(recipe, layers=tuple(layers))
 
 
 class SphereOperator(AddOperator):
@@ -116,8 +98,7 @@ class NOISELOOM_OT_add_terrain(AddOperator):
 
     bl_idname = "noiseloom.add_terrain"
     bl_label = "Terrain"
-    preset, relief, look = "mountains", 0.11, materials.LAND
-    shown = ("size", "resolution", "seed", "count", "sea_level")
+    preset, relief = "mountains", 0.11
 
     resolution: IntProperty(
         name="Resolution", description="Faces along each side", default=384, min=2, soft_max=1024, max=4096
@@ -136,8 +117,7 @@ class NOISELOOM_OT_add_planet(SphereOperator):
 
     bl_idname = "noiseloom.add_planet"
     bl_label = "Planet"
-    preset, relief, look = "planet", 0.03, materials.LAND
-    shown = ("size", "resolution", "seed", "count", "sea_level")
+    preset, relief = "planet", 0.03
 
     use_sea_level: BoolProperty(name="Sea", description="Flood the low ground", default=True)
 
@@ -147,8 +127,7 @@ class NOISELOOM_OT_add_rock(SphereOperator):
 
     bl_idname = "noiseloom.add_rock"
     bl_label = "Rock"
-    preset, relief, look = "rock", 0.09, materials.STONE
-    shown = ("size", "resolution", "seed", "count")
+    preset, relief = "rock", 0.09
 
 
 class NOISELOOM_MT_add(bpy.types.Menu):

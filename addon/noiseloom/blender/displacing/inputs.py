@@ -37,6 +37,20 @@ def job(obj: Any, scene: Any, depsgraph: Any) -> Job:
     return Job(recipe, settings, recipes.time(texture, scene, depsgraph) if recipe.moves() else 0.0, to_noise)
 
 
+def box(obj: Any, mesh: Any, scene: Any, depsgraph: Any) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The lowest and the highest corner of a mesh of the object at rest, in the recipe's space."""
+    to_noise = job(obj, scene, depsgraph).to_noise
+    _check_vertices(mesh)
+    points: NDArray[Any]
+    if obj.noiseloom.space == "UV":
+        points = np.pad(mesh_data.uv_map(mesh, obj.noiseloom.uv_map).T, ((0, 0), (0, 1)))
+    else:
+        points = mesh_data.read(mesh, "position")
+    if to_noise is not None:
+        points = points @ to_noise[:3, :3].T + to_noise[:3, 3]
+    return points.min(axis=0).astype(float), points.max(axis=0).astype(float)
+
+
 def check(obj: Any, mask: str, space: str, uv_map: str) -> None:
     """Refuse settings that the object could not be displaced with, before any is assigned."""
     if space == "OBJECT" and not (obj.is_property_set("noiseloom") and obj.noiseloom.space_object):

@@ -3,54 +3,109 @@
 from typing import Any, NamedTuple
 
 import bpy
+import numpy as np
 
+from ... import presets
+from ...imaging import ramps
+from ...sampling import sample
+from .. import recipes
+from ..datablocks import needs_copy
 from ..node_writer import NodeWriter, fill_ramp
+from . import mesh_data
 from .node_groups import HEIGHT, SLOPE
 
-Color = tuple[float, float, float]  # linear
+Color = tuple[float, ...]  # linear
+_AS_MADE = "noiseloom_as_made"
+_NAMES = ("Heights", "Ground", "Cliff Slopes", "Cliff", "Shore", "Roughness")  # of the nodes that a preset sets
+_SAMPLES = 2000
 
 
-class Look(NamedTuple):
-    ground: tuple[tuple[float, Color], ...]  # from the lowest height (0) to the highest (1)
-    cliff: Color
-    cliff_slopes: tuple[float, float]  # radians, over which the ground gives way to bare rock
+class Palette(NamedTuple):
+    ground: ramps.Ramp  # from the lowest height (0) to the highest (1)
+    cliff: Color = (0, 0, 0)
+    cliff_slopes: tuple[float, float] = (4, 5)  # radians, over which the ground gives way to bare rock; here never
 
 
 _SAND, _GRASS, _FOREST = (0.42, 0.34, 0.19), (0.09, 0.15, 0.03), (0.025, 0.06, 0.018)
 _SCREE, _SNOW, _SEA = (0.2, 0.16, 0.115), (0.85, 0.87, 0.92), (0.008, 0.045, 0.11)
-LAND = Look(
-    ((0.0, _SAND), (0.04, _GRASS), (0.3, _FOREST), (0.55, _SCREE), (0.66, _SCREE), (0.74, _SNOW)),
+_LAND = Palette(
+    ((0.0, *_SAND), (0.04, *_GRASS), (0.3, *_FOREST), (0.55, *_SCREE), (0.66, *_SCREE), (0.74, *_SNOW)),
     cliff=(0.12, 0.1, 0.085),
     cliff_slopes=(0.6, 1.0),
 )
-STONE = Look(
-    ((0.0, (0.035, 0.03, 0.027)), (0.45, (0.15, 0.135, 0.115)), (1.0, (0.36, 0.33, 0.28))),
+_STONE = Palette(
+    ((0.0, 0.035, 0.03, 0.027), (0.45, 0.15, 0.135, 0.115), (1.0, 0.36, 0.33, 0.28)),
     cliff=(0.11, 0.085, 0.065),
     cliff_slopes=(0.35, 1.2),
 )
+# These span the heights that the object has. Other presets take their picture's colors, over the values -1 to 1.
+_PALETTES = {"mountains": _LAND, "planet": _LAND, "islands": _LAND, "rock": _STONE}
 
 
-def create(name: str, look: Look, heights: tuple[float, float], has_sea: bool) -> Any:
-    material: Any = bpy.data.materials.new(name)
+def create(obj: Any, preset: str) -> Any:
+    """For an object that the preset displaces."""
+    material: Any = bpy.data.materials.new(obj.name)
     nodes = NodeWriter.for_material(material)
 
-    def between(value: Any, low: float, high: float, to: tuple[float, float] = (0, 1)) -> Any:
-        return nodes.output("ShaderNodeMapRange", value, low, high, *to)
-
-    def mix(share: Any, below: Any, color: Color) -> Any:
-        return nodes.output("ShaderNodeMix", share, below, (*color, 1), data_type="RGBA")
+    def named(name: str, kind: str, *inputs: Any, **options: Any) -> Any:
+        return nodes.output(f"ShaderNode{kind}", *inputs, name=name, label=name, **options)
 
     height, slope = (nodes.add("ShaderNodeAttribute", attribute_name=key).outputs[2] for key in (HEIGHT, SLOPE))
-    ramp = nodes.add("ShaderNodeValToRGB", between(height, *heights))
-    fill_ramp(ramp.color_ramp, [(position, *color) for position, color in look.ground])
-    color, roughness = mix(between(slope, *look.cliff_slopes), ramp.outputs[0], look.cliff), 0.9
-    if has_sea:
-        is_sea = between(height, 0, 0.004 * heights[1], to=(1, 0))
-        color, roughness = mix(is_sea, color, _SEA), between(is_sea, 0, 1, to=(0.9, 0.3))
+    ground = named("Ground", "ValToRGB", named("Heights", "MapRange", height))
+    land = named("Cliff", "Mix", named("Cliff Slopes", "MapRange", slope), ground, data_type="RGBA")
+    is_sea = named("Shore", "MapRange", height)
+    color = named("Sea", "Mix", is_sea, land, (*_SEA, 1), data_type="RGBA")
+    roughness = named("Roughness", "MapRange", is_sea)
     surface = nodes.add("ShaderNodeBsdfPrincipled", color)
     nodes.feed(surface.inputs["Roughness"], roughness)
     surface.inputs["Specular IOR Level"].default_value = 0.2
     nodes.add("ShaderNodeOutputMaterial", surface.outputs[0])
     nodes.arrange()
-    material.diffuse_color = (*look.ground[-3][1], 1)
+    material.diffuse_color, material.roughness = (0.55, 0.5, 0.43, 1), 0.9  # in the solid view, light shows the relief
+    _paint(material, obj, preset)
     return material
+
+
+def follow_preset(obj: Any, preset: str) -> None:
+    """Give our material another preset's colors, unless the user has chosen their own."""
+    for slot in obj.material_slots:
+        material = slot.material
+        if material and _AS_MADE in material and material[_AS_MADE] == _colors(material):
+            if slot.link == "DATA" and needs_copy(obj.data):
+                slot.link, slot.material = "OBJECT", material
+            if needs_copy(material):
+                slot.material = material.copy()
+            _paint(slot.material, obj, preset)
+
+
+def _colors(material: Any) -> str:
+    nodes = material.node_tree.nodes
+    if not all(name in nodes for name in _NAMES):
+        return ""
+    stops = [(stop.position, *stop.color) for stop in nodes["Ground"].color_ramp.elements]
+    return repr((stops, nodes["Cliff"].inputs["B"].default_value[:]))
+
+
+def _paint(material: Any, obj: Any, preset: str) -> None:
+    nodes, chosen, look = NodeWriter(material.node_tree), obj.noiseloom, presets.look(preset)
+    heights, ground, cliff_slopes, cliff, shore, roughness = (nodes.tree.nodes[name] for name in _NAMES)
+    palette, has_sea = _PALETTES.get(presets.known(preset)), chosen.side == "OUTWARD"
+    values = _values(obj) if palette else (-1, 1)
+    low, high = ((value - chosen.mid_level) * chosen.strength for value in values)
+    if has_sea:
+        low, high = 0.0, max(high, 0.1 * chosen.strength)
+    palette = palette or Palette(ramps.parse(look.colors.split()))
+    fill_ramp(ground.color_ramp, palette.ground)
+    nodes.fill(heights, None, low, high)
+    nodes.fill(cliff_slopes, None, *palette.cliff_slopes)
+    nodes.fill(cliff, None, None, (*palette.cliff, 1))
+    nodes.fill(shore, None, 0, 0.004 * high, float(has_sea), 0)
+    nodes.fill(roughness, None, 0, 1, 0.9 - 0.7 * look.gloss, 0.3)
+    material[_AS_MADE] = _colors(material)
+
+
+def _values(obj: Any) -> Any:
+    """Nearly the lowest and the highest on the mesh."""
+    positions = mesh_data.read(obj.data, "position")
+    some = positions[:: len(positions) // _SAMPLES + 1] if len(positions) else np.zeros((1, 3))
+    return np.quantile(sample(recipes.read(obj.noiseloom.recipe), some, backend="numpy"), (0.01, 0.999))

@@ -76,7 +76,9 @@ def _draw_status(layout: Any, context: Any, obj: Any) -> None:
         folds.label(text=f"{state['folded']:,} vertices fold over", icon="ERROR")
     else:
         folds.label(text="Nothing folds over", icon="BLANK1")
-    layout.operator("noiseloom.subdivide", icon="MOD_SUBSURF")
+    buttons = layout.column(align=True)
+    buttons.operator("noiseloom.subdivide", icon="MOD_SUBSURF")
+    buttons.operator("noiseloom.fit_recipe", icon="FULLSCREEN_ENTER")
 
 
 CLASSES = (NOISELOOM_PT_displace,)

@@ -1,0 +1,80 @@
+"""Operators that match the recipe, or the area that is baked, to a displaced object."""
+
+from typing import Any
+
+from bpy.props import FloatProperty
+
+from ..presets.scaling import SIZE, scaled
+from . import properties, recipes
+from .displacing import inputs, refresh, stack
+from .recipe_operators import EditOperator, RecipeOperator, selected_users
+
+
+def is_fitting(context: Any) -> bool:
+    return stack.is_displaced_by(context.active_object, context.scene.noiseloom_recipe)
+
+
+def _obstacle(context: Any) -> str | None:
+    if not is_fitting(context):
+        return "Select a mesh that the active recipe displaces"
+    return None if context.mode == "OBJECT" else "Switch to Object Mode first"
+
+
+def _box(context: Any) -> Any:
+    obj = context.active_object
+    return inputs.box(obj, refresh.holders(obj)[0], context.scene, context.evaluated_depsgraph_get())
+
+
+class NOISELOOM_OT_fit_recipe(EditOperator):
+    """Scale all layers and the strength, so that the recipe looks on this object as a preset does on one of 2 units"""
+
+    bl_idname = "noiseloom.fit_recipe"
+    bl_label = "Fit Recipe to Object"
+    bl_options = {"REGISTER", "UNDO"}
+
+    size: FloatProperty(
+        name="Size",
+        description="The width that the recipe should suit; by default the object's",
+        min=1e-3,
+        max=1e5,
+        unit="LENGTH",
+        options={"SKIP_SAVE"},
+    )
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        return super().obstacle(context) or _obstacle(context)
+
+    def run(self, context: Any) -> None:
+        texture = context.scene.noiseloom_recipe
+        if not self.properties.is_property_set("size"):
+            low, high = _box(context)
+            self.size = max(high - low)
+        factor = self.size / SIZE / texture.noiseloom.preset_scale
+        properties.write(scaled(recipes.read(texture), factor), texture.noiseloom)
+        texture.noiseloom.preset_scale, context.scene.noiseloom_thumbnail.size = self.size / SIZE, self.size
+        for settings in (texture.noiseloom_look, *(obj.noiseloom for obj in selected_users(context, texture))):
+            settings.strength *= factor
+
+
+class NOISELOOM_OT_fit_area(RecipeOperator):
+    """Bake just the part of the noise that the active object shows, at its strength"""
+
+    bl_idname = "noiseloom.fit_area"
+    bl_label = "Fit Area to Object"
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        return super().obstacle(context) or _obstacle(context)
+
+    def run(self, context: Any) -> None:
+        chosen, texture, (low, high) = context.scene.noiseloom_bake, context.scene.noiseloom_recipe, _box(context)
+        if chosen.domain == "SPHERE":
+            chosen.origin, chosen.radius = (low + high) / 2, max(high - low) / 2
+        else:
+            chosen.origin, chosen.extent = low, high - low
+        if texture.is_editable:
+            texture.noiseloom_look.strength = context.active_object.noiseloom.strength
+
+
+CLASSES = (NOISELOOM_OT_fit_recipe, NOISELOOM_OT_fit_area)

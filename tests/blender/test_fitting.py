@@ -1,0 +1,89 @@
+"""Presets, recipes and baked areas that match an object of any size."""
+
+import bpy
+import numpy as np
+import pytest
+
+from baked_scenes import look_down, pixels, render
+from meshes import add, attribute, grid, select
+from noiseloom import presets
+from noiseloom.imaging import ramps
+
+
+def heights(obj):
+    return attribute(obj, "noiseloom_height")
+
+
+def ground(obj):
+    return [stop.color[:3] for stop in obj.active_material.node_tree.nodes["Ground"].color_ramp.elements]
+
+
+def test_a_preset_grows_to_the_terrain_that_takes_it():
+    found = []
+    for size in (2, 256):
+        bpy.ops.noiseloom.add_terrain(resolution=24, size=size)
+        for preset in ("dunes", "volcano"):
+            bpy.ops.noiseloom.new_recipe(preset=preset)
+        found.append(heights(bpy.context.object) / size)
+    assert np.ptp(found[0]) > 0.05
+    np.testing.assert_allclose(*found, atol=1e-4)
+
+
+def test_the_material_renders_in_the_new_presets_colors():
+    bpy.ops.noiseloom.add_terrain(resolution=24)
+    look_down(1.9, 8)
+    bpy.ops.noiseloom.new_recipe(preset="dunes")
+    red, _, blue = render().transpose(2, 0, 1)
+    assert (red > 1.5 * blue).all()
+    bpy.ops.noiseloom.new_recipe(preset="islands")
+    red, _, blue = render()[0, 0]
+    assert blue > 2 * red
+
+
+def test_other_objects_and_the_users_own_colors_are_left_alone():
+    bpy.ops.noiseloom.add_terrain(resolution=4, count=2)
+    first, second = bpy.data.objects
+    before = ground(second)
+    bpy.ops.noiseloom.new_recipe(preset="canyon")
+    assert ground(second) == before
+    np.testing.assert_allclose(ground(first), np.array(ramps.parse(presets.look("canyon").colors.split()))[:, 1:], 1e-5)
+    first.active_material.node_tree.nodes["Ground"].color_ramp.elements[0].color = 1, 0, 1, 1
+    chosen = ground(first)
+    bpy.ops.noiseloom.new_recipe(preset="dunes")
+    assert ground(first) == chosen
+
+
+def test_a_fitted_recipe_looks_the_same_at_any_size_however_often_it_is_fitted():
+    found = []
+    for size in (2, 64):
+        obj = grid(16, size=size)
+        bpy.ops.noiseloom.new_recipe(preset="mesa")
+        bpy.ops.noiseloom.displace()
+        for _ in range(2):
+            bpy.ops.noiseloom.fit_recipe()
+        found.append(heights(obj) / size)
+    assert np.ptp(found[0]) > 0.05
+    np.testing.assert_allclose(*found, atol=1e-4)
+    select(grid(2))
+    with pytest.raises(RuntimeError, match="that the active recipe displaces"):
+        bpy.ops.noiseloom.fit_recipe()
+
+
+@pytest.mark.parametrize("space", ["LOCAL", "WORLD", "UV"])
+def test_a_fitted_area_bakes_the_heights_of_the_mesh(space):
+    bpy.ops.noiseloom.add_terrain(resolution=16, size=50)
+    obj = bpy.context.object
+    obj.location, obj.noiseloom.space, obj.noiseloom.detail, obj.noiseloom.strength = (9, 3, 2), space, "ALL", 4
+    bpy.ops.noiseloom.fit_area()
+    bpy.ops.noiseloom.bake(width=17, height=17, sampling="CORNER", fade=False, maps={"HEIGHT"})
+    baked = pixels("Terrain Height")[..., 0] * obj.noiseloom.recipe.noiseloom_look.strength
+    np.testing.assert_allclose(baked.ravel(), heights(obj), atol=1e-3)
+
+
+def test_a_fitted_sphere_is_the_objects():
+    add("uv_sphere", radius=7)
+    bpy.ops.noiseloom.displace()
+    chosen = bpy.context.scene.noiseloom_bake
+    chosen.domain, chosen.origin = "SPHERE", (1, 2, 3)
+    bpy.ops.noiseloom.fit_area()
+    assert (chosen.radius, *chosen.origin) == pytest.approx((7, 0, 0, 0), abs=1e-4)
