@@ -1,4 +1,4 @@
-"""A mesh as arrays."""
+"""A mesh as arrays. Vectors are planes, (components, count), unless they are called rows."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,16 +13,18 @@ CHUNK = 32768  # temporaries of this length stay in the cache, and memory does n
 
 
 class Mesh(NamedTuple):
+    """Only the positions and the normals outlive a survey, so the rest may be borrowed memory."""
+
     positions: Floats
     normals: Floats  # per vertex
-    edges: Indices  # (count, 2)
+    edges: Indices  # rows
     corner_vertices: Indices
     corner_edges: Indices  # each leads to the face's next corner
     face_starts: Indices  # each face's first corner, then the number of corners
-    face_normals: Floats
+    face_normals: Floats  # rows
     flat_faces: Flags
     sharp_edges: Flags
-    custom_normals: Floats | None = None  # per corner
+    custom_normals: Floats | None = None  # rows, per corner
 
     @property
     def vertex_count(self) -> int:
@@ -30,13 +32,22 @@ class Mesh(NamedTuple):
 
     def around(self, corners: Indices) -> tuple[Indices, Indices, Indices]:
         """Each corner's face, and the corners before and after it there."""
-        faces = np.searchsorted(self.face_starts, corners, side="right") - 1
-        first, last = self.face_starts[faces], self.face_starts[faces + 1] - 1
+        # With another type, NumPy would convert all the starts at each call.
+        faces = np.searchsorted(self.face_starts, corners.astype(self.face_starts.dtype), side="right") - 1
+        first, last = self.face_starts.take(faces), self.face_starts.take(faces + 1) - 1
         return faces, np.where(corners == first, last, corners - 1), np.where(corners == last, first, corners + 1)
 
 
 def chunks(count: int) -> Iterator[slice]:
     return (slice(start, min(start + CHUNK, count)) for start in range(0, count, CHUNK))
+
+
+def planes(rows: Floats) -> Floats:
+    return np.ascontiguousarray(rows.T)
+
+
+def picked(rows: Floats, numbers: Indices) -> Floats:
+    return planes(rows.take(numbers, axis=0))
 
 
 def dot(a: Floats, b: Floats) -> Floats:

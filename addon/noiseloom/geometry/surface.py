@@ -11,7 +11,7 @@ import numpy as np
 
 from . import creases, welding
 from .fitting import Spokes, fit
-from .mesh import Floats, Indices, Mesh, between, chunks, dot
+from .mesh import Floats, Indices, Mesh, between, chunks, dot, picked, planes
 
 
 class Varying(NamedTuple):
@@ -35,10 +35,8 @@ class Surface:
 
 
 def survey(mesh: Mesh, mask: Floats | None = None, corner_uvs: Floats | None = None) -> Surface:
-    """`mask` is (1, vertices) and `corner_uvs` is (2, corners)."""
+    """`mask` is (1, vertices) and `corner_uvs` is (corners, 2)."""
     samples = _Samples(mesh)
-    # Fitting is the peak of memory, and needs neither of these.
-    mesh = samples.mesh = mesh._replace(corner_edges=np.empty(0, int), face_normals=np.empty((3, 0), np.float32))
     return Surface(
         mesh.vertex_count,
         samples.spread(mesh.positions),
@@ -48,7 +46,7 @@ def survey(mesh: Mesh, mask: Floats | None = None, corner_uvs: Floats | None = N
         None if mask is None else samples.varying(mask),
         None if corner_uvs is None else samples.uv(corner_uvs),
         samples.anchors,
-        samples.of_corners() if samples.fans else None,
+        samples.of_corners,
     )
 
 
@@ -57,19 +55,20 @@ class _Samples:
         self.mesh, self.anchors = mesh, welding.anchors(mesh)
         self.directions, self.fans = creases.directions_and_fans(mesh, self.anchors)
         self.normals = np.hstack([self.directions, self.fans.normals]) if self.fans else self.directions
+        self.of_corners = self.fanned(self.fans) if self.fans else None
 
     def welded(self, vertices: Indices) -> Indices:
-        return (vertices if self.anchors is None else self.anchors[vertices]).astype(np.intp)
+        return welding.welded(vertices, self.anchors).astype(np.intp)
 
     def spread(self, values: Floats) -> Floats:
         """From vertices to samples."""
         values = values if self.anchors is None else values.take(self.anchors, axis=1)
         return np.hstack([values, values.take(self.fans.vertices, axis=1)]) if self.fans else values
 
-    def of_corners(self) -> Indices:
-        samples = self.welded(self.mesh.corner_vertices).astype(np.int32)
-        if self.fans:
-            samples[self.fans.corners] = self.mesh.vertex_count + self.fans.fan_of_corner
+    def fanned(self, fans: creases.Fans) -> Indices:
+        """Each corner's sample."""
+        samples = np.array(welding.welded(self.mesh.corner_vertices, self.anchors), np.int32)
+        samples[fans.corners] = self.mesh.vertex_count + fans.fan_of_corner
         return samples
 
     def edges(self) -> Iterator[tuple[Indices, Indices]]:
@@ -79,26 +78,26 @@ class _Samples:
     def fitted(self, value: Floats, spokes: Iterator[Spokes]) -> Varying:
         slopes = fit(self.normals, spokes, len(value))
         if self.anchors is not None:
-            members = np.flatnonzero(self.anchors != np.arange(len(self.anchors)))
-            slopes[:, :, members] = slopes[:, :, self.anchors[members]]
+            members = welding.followers(self.anchors)
+            anchors = self.anchors[members]
+            for plane in slopes.reshape(-1, slopes.shape[-1]):
+                plane[members] = plane[anchors]
         return Varying(value, slopes)
 
     def varying(self, at_vertices: Floats) -> Varying:
-        mesh, values = self.mesh, self.spread(at_vertices)
+        mesh, values, fans = self.mesh, self.spread(at_vertices), self.fans
 
         def spokes() -> Iterator[Spokes]:
             for one, other in self.edges():
                 edges, changes = between(mesh.positions, one, other), between(values, one, other)
                 # Seen from the other end both are reversed, and the signs cancel.
                 yield from (Spokes(one, edges, changes), Spokes(other, edges, changes))
-            if self.fans:
-                near = self.welded(mesh.corner_vertices[self.fans.corners])
-                for neighbours in mesh.around(self.fans.corners)[1:]:
-                    far, samples = (
-                        self.welded(mesh.corner_vertices[neighbours]),
-                        mesh.vertex_count + self.fans.fan_of_corner,
-                    )
-                    yield Spokes(samples, between(mesh.positions, near, far), between(values, near, far))
+            if fans:
+                for part in chunks(len(fans.corners)):
+                    corners, samples = fans.corners[part], fans.fan_of_corner[part].astype(np.intp) + mesh.vertex_count
+                    near, *others = (self.welded(mesh.corner_vertices[c]) for c in (corners, *mesh.around(corners)[1:]))
+                    for far in others:
+                        yield Spokes(samples, between(mesh.positions, near, far), between(values, near, far))
 
         return self.fitted(values, spokes())
 
@@ -115,18 +114,23 @@ class _Samples:
 
     def uv(self, corner_uvs: Floats) -> Varying:
         """A vertex on a UV seam takes one island's coordinates, so that the mesh does not tear."""
-        mesh, samples = self.mesh, self.of_corners()
-        at_vertices = np.zeros((2, mesh.vertex_count), np.float32)
-        at_vertices[:, self.welded(mesh.corner_vertices)] = corner_uvs
+        mesh, at_vertices = self.mesh, np.zeros((2, self.mesh.vertex_count), np.float32)
+        for part in chunks(len(corner_uvs)):
+            for plane, own in zip(at_vertices, corner_uvs[part].T, strict=True):
+                plane[self.welded(mesh.corner_vertices[part])] = own
         values = self.spread(at_vertices)
 
         def spokes() -> Iterator[Spokes]:
-            for part in chunks(len(samples)):
-                apart = np.abs(corner_uvs[:, part] - values.take(samples[part], axis=1)).max(axis=0)
-                corners = part.start + np.flatnonzero((apart < 1e-6) | (samples[part] >= mesh.vertex_count))
-                for neighbours in mesh.around(corners)[1:]:
-                    edges = between(mesh.positions, mesh.corner_vertices[corners], mesh.corner_vertices[neighbours])
-                    yield Spokes(samples[corners], edges, between(corner_uvs, corners, neighbours))
+            for part in chunks(len(corner_uvs)):
+                following = mesh.around(corners := np.arange(part.start, part.stop))[2]
+                vertices = mesh.corner_vertices[part], mesh.corner_vertices.take(following)
+                uvs = planes(corner_uvs[part]), picked(corner_uvs, following)
+                edges, changes = between(mesh.positions, *vertices), uvs[1] - uvs[0]
+                for ends, own, uv in zip((corners, following), vertices, uvs, strict=True):
+                    samples = self.welded(own) if self.of_corners is None else self.of_corners[ends].astype(np.intp)
+                    apart = np.abs(uv - values.take(samples, axis=1)).max(axis=0)
+                    # An edge of no length counts for nothing.
+                    yield Spokes(samples, edges * ((apart < 1e-6) | (samples >= mesh.vertex_count)), changes)
 
         return self.fitted(values, spokes())
 

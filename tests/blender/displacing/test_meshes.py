@@ -1,5 +1,7 @@
 """The meshes that people really have."""
 
+import tracemalloc
+
 import bmesh
 import bpy
 import numpy as np
@@ -23,8 +25,9 @@ from meshes import (
     unit,
     value,
 )
+from noiseloom import geometry
 from noiseloom.blender import recipes
-from noiseloom.blender.displacing import refresh, results
+from noiseloom.blender.displacing import inputs, refresh, results
 from noiseloom.geometry.detail import octaves_carried
 
 
@@ -190,3 +193,40 @@ def test_without_exact_normals_flat_faces_stay_flat(use_recipe):
     bpy.ops.noiseloom.displace(use_normals=False)
     mesh = evaluated(obj)
     assert degrees(array(mesh.corner_normals), array(mesh.polygon_normals).repeat(3, axis=0)).max() < 0.01
+
+
+def rough_scan():
+    """Flat-shaded, with creases at about half of its vertices, split along some edges, and over several chunks."""
+    obj = edit(grid(200), lambda mesh: bmesh.ops.split_edges(mesh, edges=mesh.edges[:][::3]))
+    points = positions(obj.data)
+    points[:, 2] = np.sin(points @ [1234.5, 777.7, 0] + np.cos(points[:, 0] * 9000)) * 0.004
+    obj.data.vertices.foreach_set("co", points.ravel())
+    obj.data.update()
+    return obj
+
+
+def test_a_survey_does_not_depend_on_where_its_chunks_end(use_recipe, monkeypatch):
+    use_recipe(GENTLE)
+    whole, parted = rough_scan(), rough_scan()
+    for obj, size in ((whole, 2**20), (parted, 1000)):
+        monkeypatch.setattr(geometry.mesh, "CHUNK", size)
+        monkeypatch.setattr(geometry.creases, "_BLOCK", size)
+        select(obj)
+        bpy.ops.noiseloom.displace(space="UV")
+    a, b = evaluated(whole), evaluated(parted)
+    assert results.has_corner_normals(whole.data)
+    assert np.abs(positions(a) - positions(b)).max() < 1e-6
+    assert degrees(array(a.corner_normals), array(b.corner_normals)).max() < 0.01
+
+
+@pytest.mark.parametrize(("make", "most"), [(lambda: grid(250), 150), (rough_scan, 260)])
+def test_a_survey_takes_little_memory(monkeypatch, make, most):
+    monkeypatch.setattr(geometry.mesh, "CHUNK", 1024)  # as small a part of the mesh as it is of a large one
+    monkeypatch.setattr(geometry.creases, "_BLOCK", 256)
+    obj = make()
+    obj.noiseloom.space = "UV"
+    tracemalloc.start()
+    inputs.survey(obj, obj.data)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak / len(obj.data.vertices) < most

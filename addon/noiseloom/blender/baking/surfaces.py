@@ -77,7 +77,7 @@ def _triangles(obj: Any, mesh: Any, corners: NDArray[np.int32], positions: NDArr
     """`positions` are per vertex, and `normals`, if there are to be axes, per corner."""
     if not mesh.uv_layers:
         raise ValueError("it has no UV map")
-    vertices, uvs = mesh_data.read(mesh, ".corner_vert")[:, 0][corners], mesh_data.uv_map(mesh, "").T[corners]
+    vertices, uvs = mesh_data.read(mesh, ".corner_vert")[:, 0][corners], mesh_data.uv_map(mesh, "")[corners]
     axes = np.empty((*corners.shape, 0), np.float32)
     if normals is not None:
         axes = np.dstack([normals[corners], _mikk_tangents(obj, positions, vertices, uvs, normals[corners])])

@@ -22,6 +22,7 @@ _LAYOUTS: dict[str, tuple[str, int, Any]] = {
     "FLOAT_COLOR": ("color", 4, np.float32),
     "BYTE_COLOR": ("color", 4, np.float32),
 }
+_NARROW = ("INT8", "BOOLEAN", "INT16_2D", "BYTE_COLOR")  # stored in under 32 bits a number
 _KINDS = {1: "FLOAT", 3: "FLOAT_VECTOR"}
 _SHAPE = ("position", ".edge_verts", ".corner_vert", "sharp_face", "sharp_edge", "custom_normal")
 
@@ -38,30 +39,49 @@ def read(mesh: Any, name: str, missing: tuple[int, int, Any] = (0, 1, np.int32))
     return items(attribute.data, *_LAYOUTS[attribute.data_type]) if attribute else np.zeros(missing[:2], missing[2])
 
 
-def _planes(array: NDArray[Any]) -> Floats:
-    return np.ascontiguousarray(array.T, dtype=np.float32)
+def _memory(collection: Any, width: int, element: Any, extra: int = 0) -> NDArray[Any]:
+    """Blender's own array of 32-bit numbers, and `extra` rows past its items. Good until the mesh is next touched.
+
+    Reaching for an item makes Blender stop sharing the array with other meshes, as it does for an assignment.
+    """
+    if not (count := len(collection)):
+        return np.zeros((extra, width), element)
+    start = collection[0].as_pointer()
+    if collection[count - 1].as_pointer() != start + 4 * width * (count - 1):
+        raise RuntimeError("This version of Blender does not store meshes as plain arrays")
+    words = np.ctypeslib.as_array(ctypes.cast(start, ctypes.POINTER(ctypes.c_int32)), (count + extra, width))
+    return np.asarray(words.view(element))
 
 
-def _normals(collection: Any) -> Floats:
-    return _planes(items(collection, *_LAYOUTS["FLOAT_VECTOR"]))
+def borrow(mesh: Any, name: str, missing: tuple[int, int, Any] = (0, 1, np.int32)) -> NDArray[Any]:
+    """`read` without a copy, good until the mesh is next touched."""
+    attribute = mesh.attributes.get(name)
+    if attribute is None or attribute.data_type in _NARROW:
+        return read(mesh, name, missing)
+    return _memory(attribute.data, *_LAYOUTS[attribute.data_type][1:])
 
 
-def _face_starts(mesh: Any) -> Indices:
-    return np.append(items(mesh.polygons, "loop_start", 1, np.int32), np.int32(len(mesh.loops)))
+def face_starts(mesh: Any) -> Indices:
+    """Borrowed. A polygon is its entry in the array of starts, which ends with the number of corners."""
+    starts = _memory(mesh.polygons, 1, np.int32, extra=1)[:, 0]
+    if starts[-1] != len(mesh.loops):
+        raise ValueError("its faces do not match its corners")
+    return starts
 
 
 def arrays(mesh: Any) -> Mesh:
+    """Good until the mesh is next touched."""
     return Mesh(
-        positions=_planes(read(mesh, "position")),
-        normals=_normals(mesh.vertex_normals),
-        edges=read(mesh, ".edge_verts", (0, 2, np.int32)),
-        corner_vertices=read(mesh, ".corner_vert")[:, 0],
-        corner_edges=read(mesh, ".corner_edge")[:, 0],
-        face_starts=_face_starts(mesh),
-        face_normals=_normals(mesh.polygon_normals),
+        positions=borrow(mesh, "position").T.copy(),
+        normals=_memory(mesh.vertex_normals, 3, np.float32).T.copy(),
+        edges=borrow(mesh, ".edge_verts", (0, 2, np.int32)),
+        corner_vertices=borrow(mesh, ".corner_vert")[:, 0],
+        corner_edges=borrow(mesh, ".corner_edge")[:, 0],
+        face_starts=face_starts(mesh),
+        face_normals=_memory(mesh.polygon_normals, 3, np.float32),
         flat_faces=read(mesh, "sharp_face", (len(mesh.polygons), 1, np.bool_))[:, 0],
         sharp_edges=read(mesh, "sharp_edge", (len(mesh.edges), 1, np.bool_))[:, 0],
-        custom_normals=_normals(mesh.corner_normals) if mesh.has_custom_normals else None,
+        custom_normals=_memory(mesh.corner_normals, 3, np.float32) if mesh.has_custom_normals else None,
     )
 
 
@@ -69,18 +89,18 @@ def fingerprint(mesh: Any, *others: NDArray[Any] | None) -> int:
     """Changes when the mesh's shape, its shading or one of the other arrays does."""
     checksum = len(mesh.polygons)
     for name in _SHAPE:
-        checksum = zlib.crc32(read(mesh, name).data, checksum)
+        checksum = zlib.crc32(borrow(mesh, name).data, checksum)
     for array in others:
         checksum = zlib.crc32(b"-" if array is None else array.data, checksum)
     return checksum
 
 
 def all_attributes(mesh: Any) -> list[NDArray[Any]]:
-    """The user's own, such as creases and UV maps: what modifiers may read or pass on."""
+    """The user's own, such as creases and UV maps: what modifiers may read or pass on. Borrowed."""
     names = sorted(
         a.name for a in mesh.attributes if a.data_type in _LAYOUTS and not a.name.startswith((".", "noiseloom_"))
     )
-    return [read(mesh, name) for name in names if name not in _SHAPE]
+    return [borrow(mesh, name) for name in names if name not in _SHAPE]
 
 
 def uv_layer(mesh: Any, name: str) -> Any:
@@ -91,7 +111,8 @@ def uv_layer(mesh: Any, name: str) -> Any:
 
 
 def uv_map(mesh: Any, name: str) -> Floats:
-    return _planes(read(mesh, uv_layer(mesh, name).name))
+    """Borrowed, as (corners, 2)."""
+    return borrow(mesh, uv_layer(mesh, name).name)
 
 
 def mask_attribute(mesh: Any, name: str) -> Any:
@@ -115,7 +136,7 @@ def weights(mesh: Any, name: str, group: Any) -> Floats:
     values = np.nan_to_num(read(mesh, name)[:, :3].mean(axis=1, dtype=np.float32))
     if attribute.domain != "POINT":
         vertices = read(mesh, ".edge_verts" if attribute.domain == "EDGE" else ".corner_vert").ravel()
-        values = values.repeat({"EDGE": 2, "CORNER": 1, "FACE": np.diff(_face_starts(mesh))}[attribute.domain])
+        values = values.repeat({"EDGE": 2, "CORNER": 1, "FACE": np.diff(face_starts(mesh))}[attribute.domain])
         totals, counts = (np.bincount(vertices, addends, len(mesh.vertices)) for addends in (values, None))
         values = totals / np.maximum(counts, 1)
     return np.asarray(values, np.float32)[None]
@@ -137,21 +158,11 @@ def write(mesh: Any, name: str, values: NDArray[Any], domain: str = "POINT") -> 
     _ensure(mesh, name, kind, domain).data.foreach_set(_LAYOUTS[kind][0], values.ravel())
 
 
-def open_for_writing(mesh: Any, widths: dict[str, int]) -> list[Floats]:
-    """Blender's own memory of float attributes on vertices, good until the mesh is next touched.
-
-    Reaching for an item makes Blender stop sharing the array with other meshes, as it does for an assignment.
-    """
-    for name, width in widths.items():
-        _ensure(mesh, name, _KINDS[width], "POINT")
-    views = []
-    for name, width in widths.items():
-        stored = mesh.attributes[name].data
-        start, count = stored[0].as_pointer(), len(stored)
-        if stored[count - 1].as_pointer() != start + 4 * width * (count - 1):
-            raise RuntimeError("This version of Blender does not store attributes as plain arrays")
-        views.append(np.ctypeslib.as_array(ctypes.cast(start, ctypes.POINTER(ctypes.c_float)), (count, width)))
-    return views
+def open_for_writing(mesh: Any, layouts: dict[str, tuple[int, str]]) -> list[Floats]:
+    """Borrow float attributes, each of some width and domain, and make those that are missing."""
+    for name, (width, domain) in layouts.items():
+        _ensure(mesh, name, _KINDS[width], domain)
+    return [borrow(mesh, name) for name in layouts]
 
 
 def remove(mesh: Any, names: list[str]) -> None:

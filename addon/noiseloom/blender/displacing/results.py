@@ -10,6 +10,7 @@ import numpy as np
 
 from ...geometry.detail import typical_spacing
 from ...geometry.displacement import FOLDED, WIDTHS, Result, displace
+from ...geometry.mesh import chunks
 from ...geometry.surface import Surface
 from . import mesh_data
 from .inputs import Job
@@ -36,20 +37,27 @@ def has_corner_normals(mesh: Any) -> bool:
     return NORMAL in mesh.attributes and mesh.attributes[NORMAL].domain == "CORNER"
 
 
+def _open(mesh: Any, surface: Surface) -> Result:
+    layouts = {name: (width, "POINT") for name, width in zip(RESULTS, WIDTHS, strict=True)}
+    if surface.corner_samples is not None:
+        layouts[NORMAL] = 3, "CORNER"
+    return Result(*mesh_data.open_for_writing(mesh, layouts))
+
+
 def write_attributes(mesh: Any, surface: Surface, result: Result) -> None:
-    for name, values in zip(RESULTS, result, strict=True):
+    for name, values, out in zip(RESULTS, result, _open(mesh, surface), strict=True):
         if name == NORMAL and surface.corner_samples is not None:
-            mesh_data.write(mesh, name, values.take(surface.corner_samples, axis=0), "CORNER")
+            for part in chunks(len(out)):
+                values.take(surface.corner_samples[part], axis=0, out=out[part], mode="clip")  # which needs no buffer
         else:
-            mesh_data.write(mesh, name, values[: surface.vertex_count])
+            out[...] = values[: surface.vertex_count]
 
 
 def store(mesh: Any, surface: Surface, job: Job, new_stamp: str, is_posed: bool) -> None:
     count = surface.vertex_count
     mesh[STATE] = {}  # not current, should this be interrupted
     if surface.corner_samples is None:
-        out = Result(*mesh_data.open_for_writing(mesh, dict(zip(RESULTS, WIDTHS, strict=True))))
-        result = displace(surface, *job, out=out)
+        result = displace(surface, *job, out=_open(mesh, surface))
     else:
         result = displace(surface, *job)
         write_attributes(mesh, surface, result)
