@@ -18,6 +18,10 @@ def is_paused() -> bool:
     return getattr(_state, "is_paused", False)
 
 
+def is_in_handler() -> bool:
+    return getattr(_state, "is_in_handler", False)
+
+
 @contextmanager
 def paused() -> Iterator[None]:
     """Evaluate something without waking any follower."""
@@ -33,8 +37,12 @@ def handlers(follow: Follower) -> tuple[tuple[str, Follower], ...]:
 
     def handler(scene: Any, depsgraph: Any) -> None:
         if not is_paused():
-            with paused():
-                follow(scene, depsgraph)
+            _state.is_in_handler = True
+            try:
+                with paused():
+                    follow(scene, depsgraph)
+            finally:
+                _state.is_in_handler = False
 
     return ("depsgraph_update_post", handler), ("frame_change_post", handler)
 
