@@ -50,7 +50,7 @@ def _displaced(obj: Any, area: Area, channels: Sequence[str], scene: Any, depsgr
     if not obj.noiseloom.use_normals and not set(MAPS["normal"].channels).isdisjoint(channels):
         raise ValueError("its normal map builds on the displacement's Exact Normals, which are turned off")
     surface, corners, vertices = (
-        inputs.survey(obj, mesh),
+        refresh.surface(obj, mesh),
         _corners(mesh),
         mesh_data.read(mesh, ".corner_vert")[:, 0],
     )

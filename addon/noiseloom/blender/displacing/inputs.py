@@ -10,7 +10,7 @@ from ...geometry.mesh import Floats
 from ...geometry.settings import Displacement
 from ...recipe.model import Recipe
 from .. import live, properties, recipes
-from . import mesh_data, stack
+from . import masks, mesh_data, stack
 
 
 class Job(NamedTuple):
@@ -60,7 +60,7 @@ def check(obj: Any, mask: str, space: str, uv_map: str) -> None:
     if not stack.find(obj):
         _check_vertices(obj.data)
     if mask and mask not in obj.vertex_groups:
-        mesh_data.mask_attribute(obj.data, mask)
+        masks.attribute(obj.data, mask)
     if space == "UV":
         mesh_data.uv_layer(obj.data, uv_map)
 
@@ -68,7 +68,7 @@ def check(obj: Any, mask: str, space: str, uv_map: str) -> None:
 def mask_and_uvs(obj: Any, mesh: Any) -> tuple[Floats | None, Floats | None]:
     """From `mesh`, which is the object's or was built from it."""
     chosen = obj.noiseloom
-    mask = mesh_data.weights(mesh, chosen.mask, obj.vertex_groups.get(chosen.mask)) if chosen.mask else None
+    mask = masks.weights(obj, mesh, chosen.mask) if chosen.mask else None
     if mask is not None and chosen.invert_mask:
         mask = np.subtract(1, mask)
     return mask, mesh_data.uv_map(mesh, chosen.uv_map) if chosen.space == "UV" else None
@@ -82,7 +82,7 @@ def fingerprint(obj: Any, mesh: Any) -> int:
 def _check_vertices(mesh: Any) -> None:
     if not mesh.vertices:
         raise ValueError("its mesh has no vertices")
-    if not np.isfinite(mesh_data.read(mesh, "position")).all():
+    if not np.isfinite(mesh_data.borrow(mesh, "position")).all():
         raise ValueError("some of its vertices are not at finite positions")
 
 

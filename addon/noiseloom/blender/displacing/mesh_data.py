@@ -1,12 +1,12 @@
 """Read and write meshes as arrays. Attributes are a hundred times faster than `vertices` and `loops`."""
 
 import ctypes
-import zlib
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...geometry.checksums import checksum
 from ...geometry.mesh import Floats, Indices, Mesh
 
 # data type -> the field of its items, their width and their element
@@ -87,19 +87,19 @@ def arrays(mesh: Any) -> Mesh:
 
 def fingerprint(mesh: Any, *others: NDArray[Any] | None) -> int:
     """Changes when the mesh's shape, its shading or one of the other arrays does."""
-    checksum = len(mesh.polygons)
-    for name in _SHAPE:
-        checksum = zlib.crc32(borrow(mesh, name).data, checksum)
-    for array in others:
-        checksum = zlib.crc32(b"-" if array is None else array.data, checksum)
-    return checksum
+    result = len(mesh.polygons)
+    for array in (*(borrow(mesh, name) for name in _SHAPE), *others):
+        result = checksum(np.frombuffer(b"-", np.uint8) if array is None else array, result)
+    return result
+
+
+def is_numeric(attribute: Any) -> bool:
+    return attribute.data_type in _LAYOUTS
 
 
 def all_attributes(mesh: Any) -> list[NDArray[Any]]:
     """The user's own, such as creases and UV maps: what modifiers may read or pass on. Borrowed."""
-    names = sorted(
-        a.name for a in mesh.attributes if a.data_type in _LAYOUTS and not a.name.startswith((".", "noiseloom_"))
-    )
+    names = sorted(a.name for a in mesh.attributes if is_numeric(a) and not a.name.startswith((".", "noiseloom_")))
     return [borrow(mesh, name) for name in names if name not in _SHAPE]
 
 
@@ -113,33 +113,6 @@ def uv_layer(mesh: Any, name: str) -> Any:
 def uv_map(mesh: Any, name: str) -> Floats:
     """Borrowed, as (corners, 2)."""
     return borrow(mesh, uv_layer(mesh, name).name)
-
-
-def mask_attribute(mesh: Any, name: str) -> Any:
-    attribute = mesh.attributes.get(name)
-    if attribute is None or attribute.data_type not in _LAYOUTS or name.startswith("noiseloom_"):
-        raise ValueError(f"it has no vertex group or numeric attribute named {name!r} to use as a mask")
-    return attribute
-
-
-def weights(mesh: Any, name: str, group: Any) -> Floats:
-    """A vertex group, or else an attribute of any domain, as (1, vertices). Colors count by their mean."""
-    values = np.zeros(len(mesh.vertices), np.float32)
-    if group:
-        index = group.index
-        for number, vertex in enumerate(mesh.vertices):
-            for entry in vertex.groups:
-                if entry.group == index:
-                    values[number] = entry.weight
-        return values[None]
-    attribute = mask_attribute(mesh, name)
-    values = np.nan_to_num(read(mesh, name)[:, :3].mean(axis=1, dtype=np.float32))
-    if attribute.domain != "POINT":
-        vertices = read(mesh, ".edge_verts" if attribute.domain == "EDGE" else ".corner_vert").ravel()
-        values = values.repeat({"EDGE": 2, "CORNER": 1, "FACE": np.diff(face_starts(mesh))}[attribute.domain])
-        totals, counts = (np.bincount(vertices, addends, len(mesh.vertices)) for addends in (values, None))
-        values = totals / np.maximum(counts, 1)
-    return np.asarray(values, np.float32)[None]
 
 
 def _ensure(mesh: Any, name: str, kind: str, domain: str) -> Any:

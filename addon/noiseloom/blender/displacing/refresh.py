@@ -9,7 +9,7 @@ import bpy
 
 from ...geometry.surface import Surface
 from .. import live
-from . import building, carriers, inputs, mesh_data, node_groups, results, stack
+from . import building, carriers, inputs, masks, mesh_data, node_groups, results, stack
 
 _ANY_MOMENT = ()
 
@@ -37,6 +37,13 @@ def problem(obj: Any) -> str:
 def holders(obj: Any) -> list[Any]:
     """The meshes that hold the object's attributes, the viewport's first."""
     return [carrier.data for carrier in carriers.of(stack.find(obj))] or [obj.data]
+
+
+def surface(obj: Any, mesh: Any) -> Surface:
+    """Of one of its `holders`, as of the last evaluation."""
+    memory = _memories.get(obj.session_uid, _Memory())
+    is_followed = memory.outline is not None and not memory.problem
+    return (is_followed and memory.surfaces.get((mesh.session_uid, memory.source))) or inputs.survey(obj, mesh)
 
 
 def is_being_edited(obj: Any) -> bool:
@@ -104,6 +111,7 @@ def _try_refresh(obj: Any, scene: Any, depsgraph: Any, was_evaluated: bool = Fal
             print(f"Noiseloom cannot update {obj.name}: {error}", file=sys.stderr)
 
 
+@masks.unchanging()
 def refresh(obj: Any, scene: Any, depsgraph: Any, was_evaluated: bool = False, needs_carrier: bool = False) -> None:
     """Without a depsgraph, from the originals. `was_evaluated` says that Blender has just run its modifiers."""
     memory, modifier = _memories.setdefault(obj.session_uid, _Memory()), stack.find(obj)
@@ -138,9 +146,7 @@ def _source(obj: Any, builders: list[Any], depsgraph: Any, memory: _Memory) -> s
     if memory.outline != outline:
         if builders:
             names = [chosen.mask, *(getattr(modifier, "vertex_group", "") for modifier in builders)]
-            weights = [
-                mesh_data.weights(mesh, name, obj.vertex_groups[name]) for name in names if name in obj.vertex_groups
-            ]
+            weights = [masks.weights(obj, mesh, name) for name in names if name in obj.vertex_groups]
             checksum = mesh_data.fingerprint(mesh, *mesh_data.all_attributes(mesh), *weights)
         else:
             checksum = inputs.fingerprint(obj, mesh)
