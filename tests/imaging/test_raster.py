@@ -8,7 +8,7 @@ from noiseloom.imaging.steps import Task
 
 
 def owners_of(corners, size, padding=0):
-    return Task(rasterize(np.array(corners, float), *size, padding)).finish()
+    return Task(rasterize(np.array(corners, float).T, *size, padding)).finish()
 
 
 def test_pixels_go_to_the_last_triangle_that_holds_their_center():

@@ -1,12 +1,13 @@
 """How a quantity changes along a surface, fitted at each sample to the edges that leave it."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ..backends import arrays
-from ..compiler.ir import Vector
+from ..compiler.ir import Function, Vector
 from ..compiler.language import define, select
 from .mesh import Floats, Indices, chunks, dot
 
@@ -28,11 +29,15 @@ def tangents(normal: Vector) -> tuple[Vector, Vector]:
     return (1.0 + side * x * x * fold, side * shear, -side * x), (shear, side + y * y * fold, -y)
 
 
+@cache
+def _traced_tangents() -> Function:
+    return define("tangents", tangents, normal=(0.0,) * 3)[0]
+
+
 def tangent_planes(normals: Floats, backend: arrays.Backend = None) -> Floats:
     """Each sample's `tangents`: shape (2, 3, samples)."""
     axes = np.empty((6, 1, normals.shape[1], 1), np.float32)
-    function, *_ = define("tangents", tangents, normal=(0.0,) * 3)
-    arrays.evaluate(function, {}, list(normals.reshape(3, 1, -1, 1)), list(axes), backend)
+    arrays.evaluate(_traced_tangents(), {}, list(normals.reshape(3, 1, -1, 1)), list(axes), backend)
     return axes.reshape(2, 3, -1)
 
 

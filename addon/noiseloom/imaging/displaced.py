@@ -6,7 +6,7 @@ the normals of the mesh, which lack the finer octaves, to those of the same disp
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +25,7 @@ from .domains import Cell, Floats, Indices, Samples
 from .maps import MAPS
 from .settings import Area
 from .texels import Site
-from .unwrapped import FLAT_AXES, REACH, Triangles, Unwrapped, blended_axes, on_mesh, per_triangle, weights
+from .unwrapped import FLAT_AXES, REACH, Triangles, Unwrapped, areas, blended_axes, on_mesh, per_triangle, weights
 
 
 class Relief(NamedTuple):
@@ -41,17 +41,31 @@ class Relief(NamedTuple):
 class Displaced(Unwrapped):
     def __init__(self, area: Area, displaced: Triangles, relief: Relief) -> None:
         super().__init__(area, _in_noise_space(displaced, relief))
-        self.relief, self.own_axes = relief, displaced.axes
-        self.corners = np.hstack([np.zeros((3, 1), np.intp), relief.corner_samples.T])
-        surface = relief.surface
-        self.spacing = np.zeros_like(surface.spacing)
-        self.spacing[0, relief.corner_samples] = self.spacings(surface.positions.T[relief.corner_samples])
-        # Slopes are along each sample's own tangents. As gradients in space they can be blended.
+        self.relief, self.displaced_axes = relief, displaced.axes
+
+    @cached_property
+    def own_axes(self) -> Floats:
+        return per_triangle(self.displaced_axes, nowhere=FLAT_AXES)
+
+    @cached_property
+    def corners(self) -> NDArray[np.integer]:
+        """The samples of each of the raster's numbers."""
+        return np.pad(self.relief.corner_samples, ((1, 0), (0, 0)))
+
+    @cached_property
+    def spacing(self) -> Floats:
+        surface, corners = self.relief[:2]
+        spacing = np.zeros_like(surface.spacing)
+        spacing[0, corners] = self.spacings(areas(_at(surface.positions, corners)))
+        return spacing
+
+    @cached_property
+    def fields(self) -> list[tuple[Floats, Floats] | None]:
+        """Slopes are along each sample's own tangents. As gradients in space they can be blended."""
+        surface = self.relief.surface
         frame = tangent_planes(surface.normals)
-        self.fields = [
-            part and (part.value, np.einsum("tcs,txs->cxs", part.slopes, frame))
-            for part in (surface.directions, surface.mask, surface.uv)
-        ]
+        parts = surface.directions, surface.mask, surface.uv
+        return [part and (part.value, np.einsum("tcs,txs->cxs", part.slopes, frame)) for part in parts]
 
     def samples(self, cell: Cell, rows: Indices, columns: Indices, channels: Sequence[str]) -> Samples:
         plain = super().samples(cell, rows, columns, channels)
@@ -60,10 +74,12 @@ class Displaced(Unwrapped):
         owners = self.owners(cell, rows, columns)
         shares = np.empty((6, *owners.shape, 1), np.float32)
         arrays.evaluate(_weights(), {}, self.coordinates(cell, rows, columns, owners), list(shares))
-        pixels = self._pixel_surface(self.corners[:, owners.ravel()], shares.reshape(2, 3, -1))
+        pixels = self._pixel_surface(
+            self.corners.take(owners.ravel(), axis=0).T.astype(np.intp, order="C"), shares.reshape(2, 3, -1)
+        )
         _, _, recipe, settings, to_noise = self.relief
         normals = displace(pixels, recipe, replace(settings, detail="mesh"), cell.time, to_noise).normal
-        own_axes = per_triangle(self.own_axes, nowhere=FLAT_AXES).take(owners, axis=0)
+        own_axes = self.own_axes.take(owners, axis=0)
         return Samples(_on_displaced_mesh, [*plain.inputs, normals.reshape(*owners.shape, 3), own_axes])
 
     def _pixel_surface(self, corners: Indices, shares: Floats) -> Surface:
@@ -94,18 +110,22 @@ class Displaced(Unwrapped):
         )
 
 
+def _at(values: NDArray[np.floating], corners: NDArray[np.integer]) -> Floats:
+    """From (components, samples) to (triangles, 3, components)."""
+    return values.T.astype(np.float32, order="C").take(corners, axis=0)
+
+
 def _in_noise_space(displaced: Triangles, relief: Relief) -> Triangles:
-    surface, corners = relief.surface, relief.corner_samples
+    surface, corners, axes = relief.surface, relief.corner_samples, displaced.axes
     if surface.uv:
-        positions = np.pad(surface.uv.value.T[corners], ((0, 0), (0, 0), (0, 1)))
-        return displaced._replace(
-            positions=positions, axes=np.broadcast_to(np.array(FLAT_AXES, np.float32), (*corners.shape, 7))
-        )
-    matrix = np.eye(4) if relief.to_noise is None else relief.to_noise
-    turn, axes = matrix[:3, :3], displaced.axes.copy()
+        flat = np.broadcast_to(np.array(FLAT_AXES, np.float32), (*corners.shape, len(FLAT_AXES)))
+        return displaced._replace(positions=_at(np.pad(surface.uv.value, ((0, 1), (0, 0))), corners), axes=flat)
+    turn, shift = np.hsplit((np.eye(4) if relief.to_noise is None else relief.to_noise)[:3], [3])
     if axes.size:
-        axes[..., :3], axes[..., 3:6] = surface.normals.T[corners] @ np.linalg.pinv(turn), axes[..., 3:6] @ turn.T
-    return displaced._replace(positions=surface.positions.T[corners] @ turn.T + matrix[:3, 3], axes=axes)
+        normals = _at(np.linalg.pinv(turn).T @ surface.normals, corners)
+        tangents = axes.reshape(-1, len(FLAT_AXES))[:, 3:6] @ turn.T.astype(np.float32)
+        axes = np.dstack([normals, tangents.reshape(normals.shape), axes[..., 6:]])
+    return displaced._replace(positions=_at(turn @ surface.positions + shift, corners), axes=axes)
 
 
 @cache

@@ -13,6 +13,7 @@ from .steps import Steps
 from .texels import Axes, Site
 
 Floats = NDArray[np.float32]
+Reals = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Tile = tuple[int, int]  # from the left and from the bottom
 
@@ -89,7 +90,7 @@ class Box(Domain):
     def spacing(self, axis: int) -> float:
         return self.extent(axis) / (self.steps(axis) * (self.area.tiles_x, self.area.tiles_y, 1)[axis])
 
-    def positions(self, axis: int, tile: int, indices: ArrayLike) -> NDArray[np.float64]:
+    def positions(self, axis: int, tile: int, indices: ArrayLike) -> Reals:
         # Counted across the whole area, so that two tiles compute their shared edge from the same number.
         index = np.asarray(indices) + tile * self.steps(axis) + 0.5 * (self.area.sampling == "center")
         return np.asarray(self.area.origin[axis] + index * self.spacing(axis))
@@ -122,7 +123,7 @@ class Sphere(Domain):
         """At the equator."""
         return self.area.radius * (math.tau / self.area.width, math.pi / self.area.height)[axis]
 
-    def latitudes(self, rows: Indices) -> NDArray[np.float64]:
+    def latitudes(self, rows: Indices) -> Reals:
         return ((rows + 0.5) / self.area.height - 0.5) * math.pi
 
     @staticmethod

@@ -9,9 +9,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .domains import Box, Domain, Floats, Indices, Sphere
+from .domains import Box, Domain, Floats, Indices, Reals, Sphere
 from .texels import SPOKES, spoke_angle
 
 LEAST_RADIUS = 6  # in pixels; under it, half a pixel would show
@@ -19,7 +18,6 @@ MOST_GRADIENTS = 4  # per pixel, counting those in the margin around the image
 MOST_KEPT = 20_000_000  # gradients that wait for a later band: enough for the largest file at the usual radius
 _ANGLES = spoke_angle(np.arange(SPOKES))
 
-Reals = NDArray[np.float64]
 # Takes rows and columns, and fills a plane for each channel.
 Evaluate = Callable[[tuple[str, ...], Indices, Indices, list[Floats]], None]
 

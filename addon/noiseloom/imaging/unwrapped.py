@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from ..compiler.ir import Value, Vector
 from ..compiler.language import clamp, dot, select
 from ..compiler.vectors import cross, scaled
+from ..geometry.mesh import Flags, chunks
 from . import raster
-from .domains import Cell, Domain, Floats, Indices, Samples, Tile, per_column, per_row
+from .domains import Cell, Domain, Floats, Indices, Reals, Samples, Tile, per_column, per_row
 from .settings import Area
 from .steps import Steps
 from .texels import NEED_SLOPE, Axes, Site
@@ -36,10 +37,11 @@ def udim(tile: Tile) -> int:
     return 1001 + tile[0] + UDIM_COLUMNS * tile[1]
 
 
-def per_triangle(corners: NDArray[Any], nowhere: Sequence[float] | float = 0.0) -> Floats:
+def per_triangle(*parts: NDArray[Any], nowhere: Sequence[float] | float = 0.0) -> Floats:
     """A table with a row for each of the raster's numbers. `nowhere` fills the corners of number 0."""
-    table = np.empty((len(corners) + 1, *corners.shape[1:]), np.float32)
-    table[0], table[1:] = nowhere, corners
+    table = np.empty((len(parts[0]) + 1, *parts[0].shape[1:-1], sum(part.shape[-1] for part in parts)), np.float32)
+    table[0] = nowhere
+    np.concatenate(parts, axis=-1, out=table[1:])
     return table.reshape(len(table), -1)
 
 
@@ -47,39 +49,36 @@ class Unwrapped(Domain):
     def __init__(self, area: Area, triangles: Triangles) -> None:
         super().__init__(area)
         self.triangles = triangles
-        uvs = triangles.uvs.astype(np.float64)
-        if not (np.isfinite(uvs).all() and np.isfinite(triangles.positions).all()):
+        if not (np.isfinite(triangles.uvs).all() and np.isfinite(triangles.positions).all()):
             raise ValueError("some of its UVs or positions are not finite")
-        self.pixels = uvs * (area.width, area.height) - 0.5
+        uvs = triangles.uvs.T.astype(np.float64, order="C")  # NumPy is many times faster along a long last axis
+        self.pixels = uvs * np.reshape((area.width, area.height), (2, 1, 1)) - 0.5
         one, other = (self.pixels[:, k] - self.pixels[:, 0] for k in (1, 2))
-        self.double_areas = one[:, 0] * other[:, 1] - one[:, 1] * other[:, 0]
-        self.tiles = _used_tiles(uvs[self.double_areas != 0])
-        if np.abs(self.double_areas).sum() / 2 > MOST_LAYERS * len(self.tiles) * area.width * area.height:
+        signed = one[0] * other[1] - one[1] * other[0]
+        self.pixel_areas, self.tiles = abs(signed) / 2, _used_tiles(uvs, signed != 0)
+        if self.pixel_areas.sum() > MOST_LAYERS * len(self.tiles) * area.width * area.height:
             raise ValueError("its faces lie on top of each other in the UV map; unwrap it first")
-        with np.errstate(all="ignore"):
-            inverse = np.column_stack([other[:, 1], -other[:, 0], -one[:, 1], one[:, 0]]) / self.double_areas[:, None]
-        inverse[np.abs(self.double_areas) < 1e-12] = 0
-        self.mappings = per_triangle(np.hstack([self.pixels[:, 0], inverse]))
+        inverse = np.array([other[1], -other[0], -one[1], one[0]]) / np.where(abs(signed) < 1e-12, np.inf, signed)
+        self.mappings = per_triangle(self.pixels[:, 0].T, inverse.T)
         self._owners: dict[Tile, raster.Owners] = {}
 
     @cached_property
-    def breadth(self) -> float:
-        return float(np.sqrt(_double_areas(self.triangles.positions).sum() / 2)) or 1.0
+    def areas(self) -> Floats:
+        return areas(self.triangles.positions)
 
-    def spacings(self, positions: Floats) -> Floats:
+    @cached_property
+    def breadth(self) -> float:
+        return float(np.sqrt(self.areas.sum())) or 1.0
+
+    def spacings(self, areas: Floats) -> Floats:
         """A pixel's size at each corner. It is one number per vertex, so that octaves fade alike across a seam."""
-        vertices = self.triangles.vertices
-        surface, pixels = (
-            np.bincount(vertices.ravel(), areas.repeat(3))
-            for areas in (_double_areas(positions), abs(self.double_areas))
-        )
-        sizes = np.sqrt(surface / np.maximum(pixels, 1e-6)) * self.area.fade
-        return np.asarray(sizes[vertices], np.float32)
+        vertices = self.triangles.vertices.astype(np.intp)
+        surface, pixels = (np.bincount(vertices.ravel(), sizes.repeat(3)) for sizes in (areas, self.pixel_areas))
+        return np.asarray(np.sqrt(surface / np.maximum(pixels, 5e-7)) * self.area.fade, np.float32).take(vertices)
 
     @cached_property
     def places(self) -> Floats:
-        positions = self.triangles.positions
-        return per_triangle(np.dstack([positions, self.spacings(positions)]), nowhere=(0, 0, 0, -1))
+        return per_triangle(self.triangles.positions, self.spacings(self.areas)[..., None], nowhere=(0, 0, 0, -1))
 
     @cached_property
     def axes(self) -> Floats:
@@ -91,7 +90,7 @@ class Unwrapped(Domain):
             return
         if len(self._owners) * width * height >= KEPT_PIXELS:
             self._owners.clear()
-        corners = self.pixels - (tile[0] * width, tile[1] * height)
+        corners = self.pixels - np.reshape((tile[0] * width, tile[1] * height), (2, 1, 1))
         self._owners[tile], overlap = yield from raster.rasterize(corners, width, height, self.area.padding)
         if overlap > 0.01 and not self.warnings:
             self.warnings.append("UV islands overlap, and show the same noise where they do")
@@ -112,23 +111,27 @@ class Unwrapped(Domain):
         return Samples(on_mesh, inputs + [table.take(owners, axis=0) for table in tables])
 
 
-def _double_areas(positions: Floats) -> Floats:
-    sides = positions[:, 1:] - positions[:, :1]
-    return np.asarray(np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1))
+def areas(positions: Floats) -> Floats:
+    a, b, c = positions.transpose(1, 2, 0)
+    sides = np.subtract(b, a, order="C"), np.subtract(c, a, order="C")
+    return np.asarray(np.linalg.norm(np.cross(*sides, axis=0), axis=0) / 2)
 
 
-def _used_tiles(uvs: NDArray[np.float64]) -> list[Tile]:
-    if not len(uvs):
+def _used_tiles(uvs: Reals, has_area: Flags) -> list[Tile]:
+    if not has_area.any():
         raise ValueError("its UV map covers no area; unwrap it first")
-    # Points a little way in from each corner, so that an island that ends on a tile's border stays out of the next.
-    u, v = np.floor(uvs * 0.98 + uvs.mean(axis=1, keepdims=True) * 0.02).transpose(2, 0, 1)
-    is_inside = (u >= 0) & (u < UDIM_COLUMNS) & (v >= 0) & (v < UDIM_ROWS)
-    if not is_inside.any(axis=1).all():
-        raise ValueError(
-            f"some faces lie outside the UDIM tiles, which span u 0 to {UDIM_COLUMNS} and v 0 to {UDIM_ROWS}"
-        )
-    numbers = np.flatnonzero(np.bincount((u + v * UDIM_COLUMNS)[is_inside].astype(np.intp)))
-    return [(number % UDIM_COLUMNS, number // UDIM_COLUMNS) for number in numbers.tolist()]
+    counts = np.zeros(UDIM_COLUMNS * UDIM_ROWS, np.intp)
+    for part in chunks(len(has_area)):
+        some = uvs[..., part].compress(has_area[part], axis=2)
+        # Points a little way in from each corner, so that an island that ends on a tile's border stays out of the next.
+        u, v = np.floor(some * 0.98 + some.mean(axis=1, keepdims=True) * 0.02)
+        is_inside = (u >= 0) & (u < UDIM_COLUMNS) & (v >= 0) & (v < UDIM_ROWS)
+        if not is_inside.any(axis=0).all():
+            raise ValueError(
+                f"some faces lie outside the UDIM tiles, which span u 0 to {UDIM_COLUMNS} and v 0 to {UDIM_ROWS}"
+            )
+        counts += np.bincount((u + v * UDIM_COLUMNS)[is_inside].astype(np.intp), minlength=len(counts))
+    return [(number % UDIM_COLUMNS, number // UDIM_COLUMNS) for number in np.flatnonzero(counts).tolist()]
 
 
 def weights(inputs: Sequence[Value], reach: float) -> Vector:

@@ -10,6 +10,7 @@ from baked_scenes import first_layer, look_down, pixels, render
 from image_files import read
 from noiseloom.blender.displacing import inputs
 from noiseloom.blender.node_writer import NodeWriter
+from noiseloom.imaging import baker, displaced
 from runners import osl
 
 LAYER = {"family": "perlin", "dimensions": 3, "frequency": 1.5, "octaves": 3}
@@ -232,3 +233,18 @@ def test_a_bake_takes_the_surface_that_the_displacement_holds_but_never_an_old_o
         monkeypatch.setattr(inputs, "survey", survey)
         expected = noiseloom.sample_grid(recipe, (64, 64), (shift - 0.5, -0.5), (1, 1))
         assert pixels(bpy.data.images["Grid Height"])[..., 0] == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["HEIGHT", "NORMAL"])
+def test_a_displaced_mesh_is_tabulated_once_however_many_bands_there_are(use_recipe, monkeypatch, name):
+    use_recipe(LAYER)
+    bpy.ops.mesh.primitive_grid_add()
+    bpy.ops.noiseloom.displace()
+    bake(maps={name})
+    whole, tables, tabulate = pixels(f"Grid {name.title()}"), [], displaced.per_triangle
+    monkeypatch.setattr(displaced, "per_triangle", lambda *a, **k: tables.append(1) or tabulate(*a, **k))
+    monkeypatch.setattr(baker, "FIRST_BAND_PIXELS", 1)
+    monkeypatch.setattr(baker, "MOST_BAND_PIXELS", 1)
+    bake(maps={name})
+    assert pixels(f"Grid {name.title()}") == pytest.approx(whole, abs=1e-6)
+    assert len(tables) == (name == "NORMAL")

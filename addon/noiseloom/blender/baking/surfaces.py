@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ...geometry.mesh import Floats, Indices
 from ...imaging.displaced import Displaced, Relief
 from ...imaging.maps import MAPS
 from ...imaging.settings import Area
@@ -35,9 +35,10 @@ def read(obj: Any, texture: Any, area: Area, channels: Sequence[str], scene: Any
     try:
         if is_displaced(obj, texture):
             return _displaced(obj, area, channels, scene, depsgraph)
-        mesh, needs_axes = obj.evaluated_get(depsgraph).data, not NEED_SLOPE.isdisjoint(channels)
-        normals = _floats(mesh.corner_normals, "vector", 3) if needs_axes else None
-        return Unwrapped(area, _triangles(obj, mesh, _corners(mesh), mesh_data.read(mesh, "position"), normals))
+        mesh = obj.evaluated_get(depsgraph).data
+        corners, positions = _corners(mesh), mesh_data.read(mesh, "position")
+        normals = None if NEED_SLOPE.isdisjoint(channels) else mesh_data.corner_normals(mesh).take(corners, axis=0)
+        return Unwrapped(area, _triangles(obj, mesh, corners, positions, normals))
     except ValueError as error:
         raise ValueError(f"Cannot bake {obj.name}: {error}") from None
 
@@ -49,43 +50,36 @@ def _displaced(obj: Any, area: Area, channels: Sequence[str], scene: Any, depsgr
         raise ValueError(reason)
     if not obj.noiseloom.use_normals and not set(MAPS["normal"].channels).isdisjoint(channels):
         raise ValueError("its normal map builds on the displacement's Exact Normals, which are turned off")
-    surface, corners, vertices = (
-        refresh.surface(obj, mesh),
-        _corners(mesh),
-        mesh_data.read(mesh, ".corner_vert")[:, 0],
-    )
-    positions = mesh_data.read(mesh, "position") + mesh_data.read(mesh, node_groups.OFFSET)
-    normals = mesh_data.read(mesh, node_groups.NORMAL)
-    triangles = _triangles(
-        obj, mesh, corners, positions, normals if results.has_corner_normals(mesh) else normals[vertices]
-    )
-    samples = vertices if surface.corner_samples is None else surface.corner_samples
-    return Displaced(area, triangles, Relief(surface, samples[corners], job.recipe, job.settings, job.to_noise))
+    surface, corners, normals = refresh.surface(obj, mesh), _corners(mesh), None
+    vertices = mesh_data.borrow(mesh, ".corner_vert").take(corners)
+    positions = mesh_data.borrow(mesh, "position") + mesh_data.borrow(mesh, node_groups.OFFSET)
+    if not NEED_SLOPE.isdisjoint(channels):
+        owners = corners if results.has_corner_normals(mesh) else vertices
+        normals = mesh_data.borrow(mesh, node_groups.NORMAL).take(owners, axis=0)
+    samples = vertices if surface.corner_samples is None else surface.corner_samples.take(corners)
+    relief = Relief(surface, samples, job.recipe, job.settings, job.to_noise)
+    return Displaced(area, _triangles(obj, mesh, corners, positions, normals), relief)
 
 
-def _floats(collection: Any, field: str, width: int) -> NDArray[np.float32]:
-    return mesh_data.items(collection, field, width, np.float32)
-
-
-def _corners(mesh: Any) -> NDArray[np.int32]:
+def _corners(mesh: Any) -> Indices:
     if not mesh.polygons:
         raise ValueError("it has no faces")
-    return mesh_data.items(mesh.loop_triangles, "loops", 3, np.int32)
+    return mesh_data.triangle_corners(mesh).astype(np.intp)
 
 
-def _triangles(obj: Any, mesh: Any, corners: NDArray[np.int32], positions: NDArray[Any], normals: Any) -> Triangles:
-    """`positions` are per vertex, and `normals`, if there are to be axes, per corner."""
+def _triangles(obj: Any, mesh: Any, corners: Indices, positions: Floats, normals: Floats | None) -> Triangles:
+    """`positions` are per vertex, and `normals`, if there are to be axes, per corner of each triangle."""
     if not mesh.uv_layers:
         raise ValueError("it has no UV map")
-    vertices, uvs = mesh_data.read(mesh, ".corner_vert")[:, 0][corners], mesh_data.uv_map(mesh, "")[corners]
-    axes = np.empty((*corners.shape, 0), np.float32)
+    vertices = mesh_data.borrow(mesh, ".corner_vert").take(corners)
+    uvs, axes = mesh_data.uv_map(mesh, "").take(corners, axis=0), np.empty((*corners.shape, 0), np.float32)
     if normals is not None:
-        axes = np.dstack([normals[corners], _mikk_tangents(obj, positions, vertices, uvs, normals[corners])])
-    return Triangles(vertices, uvs, positions[vertices], axes)
+        axes = np.dstack([normals, *_mikk_tangents(obj, positions, vertices, uvs, normals)])
+    return Triangles(vertices, uvs, positions.take(vertices, axis=0), axes)
 
 
-def _mikk_tangents(obj: Any, positions: Any, vertices: Any, uvs: Any, normals: Any) -> NDArray[np.float32]:
-    """Blender's own, each with its sign. It computes none for n-gons, and so gets a scratch mesh of triangles."""
+def _mikk_tangents(obj: Any, positions: Floats, vertices: Indices, uvs: Floats, normals: Floats) -> list[Floats]:
+    """Blender's own, then their signs. It computes none for n-gons, and so gets a scratch mesh of triangles."""
     mesh = obj.to_mesh()
     try:
         mesh.clear_geometry()
@@ -94,13 +88,12 @@ def _mikk_tangents(obj: Any, positions: Any, vertices: Any, uvs: Any, normals: A
         mesh.polygons.add(len(vertices))
         mesh_data.write(mesh, "position", positions)
         mesh_data.write(mesh, ".corner_vert", vertices.ravel(), "CORNER")
-        mesh.polygons.foreach_set("loop_start", np.arange(0, vertices.size, 3, dtype=np.int32))
+        mesh_data.face_starts(mesh)[:] = np.arange(0, vertices.size + 1, 3)
         mesh.update(calc_edges=True)
-        mesh.uv_layers.new(name="UV", do_init=False).uv.foreach_set("vector", np.ravel(uvs))
+        mesh.uv_layers.new(name="UV", do_init=False).uv.foreach_set("vector", uvs.ravel())
         mesh_data.write(mesh, "custom_normal", normals.reshape(-1, 3), "CORNER")
         mesh.calc_tangents(uvmap="UV")
-        return np.hstack([_floats(mesh.loops, "tangent", 3), _floats(mesh.loops, "bitangent_sign", 1)]).reshape(
-            -1, 3, 4
-        )
+        fields = {"tangent": 3, "bitangent_sign": 1}
+        return [mesh_data.items(mesh.loops, key, n, np.float32).reshape(-1, 3, n) for key, n in fields.items()]
     finally:
         obj.to_mesh_clear()

@@ -69,6 +69,16 @@ def face_starts(mesh: Any) -> Indices:
     return starts
 
 
+def triangle_corners(mesh: Any) -> Indices:
+    """Borrowed."""
+    return _memory(mesh.loop_triangles, 3, np.int32)
+
+
+def corner_normals(mesh: Any) -> Floats:
+    """Borrowed."""
+    return _memory(mesh.corner_normals, 3, np.float32)
+
+
 def arrays(mesh: Any) -> Mesh:
     """Good until the mesh is next touched."""
     return Mesh(
@@ -81,7 +91,7 @@ def arrays(mesh: Any) -> Mesh:
         face_normals=_memory(mesh.polygon_normals, 3, np.float32),
         flat_faces=read(mesh, "sharp_face", (len(mesh.polygons), 1, np.bool_))[:, 0],
         sharp_edges=read(mesh, "sharp_edge", (len(mesh.edges), 1, np.bool_))[:, 0],
-        custom_normals=_memory(mesh.corner_normals, 3, np.float32) if mesh.has_custom_normals else None,
+        custom_normals=corner_normals(mesh) if mesh.has_custom_normals else None,
     )
 
 
