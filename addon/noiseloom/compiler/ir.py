@@ -20,10 +20,9 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import cache, cached_property
-from operator import attrgetter
+from functools import cache, cached_property, lru_cache
 from typing import Any, NoReturn, TypeAlias, TypeVar
-from weakref import WeakValueDictionary
+from weakref import ref
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -33,22 +32,29 @@ from .simplify import RULES
 
 T = TypeVar("T")
 Operand: TypeAlias = "Value | float"
-_is_open = attrgetter("is_open")
 
 
 def _operator(op: str, swapped: bool = False) -> Callable[[Value, Operand], Value]:
-    return lambda self, other: apply(op, other, self) if swapped else apply(op, self, other)
+    def trace(self: Value, other: Operand) -> Value:
+        other = constant(other, self.type)
+        args = (other, self) if swapped else (self, other)
+        return simplified(op, _signature(op, args[0].type, args[1].type)[1], args)
+
+    return trace
 
 
 class Value:
     """One number per sample. Python's operators trace; `==` compares identity, so use `equal`."""
 
-    __slots__ = ("__weakref__", "args", "detail", "is_open", "literal", "op", "type")
+    __slots__ = ("__weakref__", "args", "detail", "literal", "op", "scope", "type")
     __array_ufunc__ = None  # NumPy scalars defer to the operators below
 
-    def __init__(self, op: str, type: Type, args: tuple[Value, ...], detail: Any) -> None:
+    def __init__(self, op: str, type: Type, args: tuple[Value, ...], detail: Any, scope: int = 0) -> None:
         self.op, self.type, self.args, self.detail = op, type, args, detail
-        self.is_open: bool = op == "placeholder" or any(map(_is_open, args))
+        for arg in args:
+            if arg.scope > scope:
+                scope = arg.scope
+        self.scope: int = scope  # the number of the innermost trace whose placeholders it reads, or 0
         self.literal: float | None = detail if op == "constant" else None  # the number, if it is known while tracing
 
     __add__, __radd__ = _operator("add"), _operator("add", swapped=True)
@@ -75,16 +81,34 @@ class Value:
 
 Vector: TypeAlias = tuple[Value, ...]
 
-_interned: WeakValueDictionary[Hashable, Value] = WeakValueDictionary()
+
+class _Interned(dict[Hashable, ref[Value]]):
+    """Dead entries are swept in bulk. A WeakValueDictionary would double the time that tracing takes."""
+
+    limit = 0
+
+    def sweep(self) -> None:
+        keys = list(self)
+        while keys:  # newest first, since a key keeps its value's arguments alive
+            key = keys.pop()
+            if (known := self.get(key)) and known() is None:  # another thread may be sweeping too
+                self.pop(key, None)
+        self.limit = 2 * len(self) + 2**14
+
+
+_interned = _Interned()
 # The values touched by the trace in progress, so that generated code keeps the order of its source.
 tape: ContextVar[list[Value] | None] = ContextVar("tape", default=None)
 
 
 def node(op: str, type: Type, args: Sequence[Value] = (), detail: Hashable = None) -> Value:
     key = (op, type, *args, detail)
-    value = _interned.get(key)
-    if value is None:
-        value = _interned[key] = Value(op, type, tuple(args), detail)
+    known = _interned.get(key)
+    if known is None or (value := known()) is None:
+        value = Value(op, type, key[2:-1], detail)
+        _interned[key] = ref(value)
+        if len(_interned) > _interned.limit:
+            _interned.sweep()
     if (touched := tape.get()) is not None:
         touched.append(value)
     return value
@@ -128,11 +152,16 @@ def _signature(name: str, *given: Type | type) -> tuple[list[Type], Type]:
 
 def simplified(name: str, type: Type, args: Sequence[Value], detail: Hashable = None) -> Value:
     """`apply` for operands that are known to fit."""
-    if args[0].op == "constant" and all(arg.op == "constant" for arg in args):
-        with np.errstate(all="ignore"):
-            return constant(OPS[name].meaning(*(arg.type.dtype(arg.detail) for arg in args)).item(), type)
+    if args[0].op == args[-1].op == "constant" and all(arg.op == "constant" for arg in args):
+        return _folded(name, type, *args)
     simpler = RULES[name](*args) if name in RULES else None
     return node(name, type, args, detail) if simpler is None else simpler
+
+
+@lru_cache(maxsize=1024)
+def _folded(name: str, type: Type, *args: Value) -> Value:
+    with np.errstate(all="ignore"):
+        return constant(OPS[name].meaning(*(arg.type.dtype(arg.detail) for arg in args)).item(), type)
 
 
 @dataclass(frozen=True)
@@ -221,16 +250,16 @@ class Function:
         return [known[result] for result in self.results]
 
 
-def in_order(roots: Iterable[Value], is_leaf: Callable[[Value], bool] = lambda _: False) -> list[Value]:
-    """Everything that the roots depend on, each after its arguments."""
+def in_order(roots: Iterable[Value], scope: int = 0) -> dict[Value, None]:
+    """Everything that the roots depend on, each after its arguments. Values of traces outside `scope` are leaves."""
     done: dict[Value, None] = {}
-    for root in roots:
-        stack = [root]
-        while stack:
-            value = stack[-1]
-            waiting = [arg for arg in reversed(value.args) if arg not in done]
-            if waiting and value not in done and not is_leaf(value):
-                stack += waiting
-            else:
-                done[stack.pop()] = None
-    return list(done)
+    stack = list(roots)[::-1]
+    while stack:
+        value = stack[-1]
+        for arg in () if 0 < value.scope < scope else value.args:
+            if arg not in done:
+                stack.append(arg)
+                break
+        else:
+            done[stack.pop()] = None
+    return done

@@ -1,11 +1,13 @@
 """Turn Python code into functions, and build the values that hold functions: calls, loops and guards."""
 
 from collections.abc import Callable, Sequence
+from itertools import count
 
 from .ir import Function, Value, Vector, constant, in_order, node, simplified, tape
 from .ops import Type
 
 Labelled = Sequence[tuple[str, Value]]
+_scopes = count(1)  # an inner trace starts later, and so has a higher number
 
 
 def trace(
@@ -16,24 +18,17 @@ def trace(
     Captured values are further parameters. They are the largest expressions that do not depend on
     the function's own arguments, which moves invariant work out of every loop.
     """
-    own = tuple(Value("placeholder", type, (), label) for label, type in signature)
+    scope = next(_scopes)
+    own = tuple(Value("placeholder", type, (), label, scope) for label, type in signature)
     touched: list[Value] = []
     outer_tape = tape.set(touched)
     try:
         labelled = body(own)
         tape.set(None)
         results = [value for _, value in labelled]
-        inside = set(own)
-        for value in in_order(results):
-            if not inside.isdisjoint(value.args):
-                inside.add(value)
-
-        def is_captured(value: Value) -> bool:
-            return value.is_open and value not in inside
-
-        needed = set(in_order(results, is_captured))
-        order = in_order([value for value in touched if value in needed] + results, is_captured)
-        captured = tuple(filter(is_captured, order))
+        needed = in_order(results, scope)
+        order = in_order([*filter(needed.__contains__, dict.fromkeys(touched)), *results], scope)
+        captured = tuple(value for value in order if 0 < value.scope < scope)
         closed = {value: node("parameter", value.type, detail=index) for index, value in enumerate(own + captured)}
         parameters = tuple(closed.values())
         for value in order:
@@ -79,7 +74,7 @@ def region(
     if control[1].literal in (0, 1):
         first = constant(0) if op == "loop" else control[1]
         return tuple(body((first, *initial, *inputs)) if control[1].literal else initial)
-    varying = list(dict.fromkeys(value for value in inputs if value.is_open))
+    varying = list(dict.fromkeys(value for value in inputs if value.scope))
 
     def traced(args: Vector) -> Labelled:
         carried = args[: 1 + len(state)]
