@@ -83,6 +83,21 @@ def test_other_processors_get_vector_code_that_calls_nothing(processor, vector_i
         assert not re.findall(r"^\s*(?:callq?|blr?)\s.*", listings[-1], re.MULTILINE)
 
 
+def test_layers_of_one_family_share_its_code(monkeypatch):
+    def compiled_text(count):
+        layers = [{"seed": seed, "octaves": 2, "amplitude": 0.5} for seed in range(count)]
+        stack = noiseloom.Recipe.from_dict({"layers": layers})
+        native, reference = (noiseloom.sample_gradient(stack, POINTS[:99], backend=b) for b in arrays.BACKENDS)
+        np.testing.assert_allclose(native[0], reference[0], atol=1e-5)
+        np.testing.assert_allclose(native[1], reference[1], atol=1e-4)
+        return texts[-1]
+
+    texts, parsed = [], kernel.parsed
+    monkeypatch.setattr(kernel, "parsed", lambda module: texts.append(module.text()) or parsed(module))
+    kernel.compiled.cache_clear()
+    assert compiled_text(6).count("@llvm.floor") == compiled_text(1).count("@llvm.floor")
+
+
 @pytest.mark.parametrize("family", ["perlin", "worley"])
 @pytest.mark.parametrize("backend", ARRAY_TARGETS)
 def test_a_point_does_not_depend_on_threads_or_on_its_company(backend, family):

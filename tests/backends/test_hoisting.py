@@ -45,6 +45,7 @@ RECIPES = {
     "worley": layers({"family": "worley", "dimensions": 2, "feature": "f2"}),
     "evolving": layers({"dimensions": 2, "evolve": 1, "drift": [0.3, 0.2, 0]}),
     "eroded": layers({"dimensions": 2, "fractal": "eroded"}),
+    "one family twice": layers({}, {"seed": 1, "fractal": "hybrid"}),
     "warped stack": layers({"dimensions": 2, "warp": {}}, {"family": "fastnoise_perlin", "dimensions": 2}),
 }
 

@@ -1,15 +1,19 @@
-"""Flatten a function for a back end that wants no calls, folding constants across them."""
+"""Flatten a function for a back end that wants few calls or none, folding constants across them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache
 
 from . import tracing
-from .ir import Function, Value, Vector, constant
+from .ir import Function, Value, Vector, apply, constant
+from .ops import Type
 
 # (the value, its rebuilt arguments) -> the same thing in other operations
 Expansion = Callable[[Value, Sequence[Value]], Value | Vector]
 
 # Short counted loops are cheaper written out, up to this many operations in all.
 UNROLLED_STEPS, UNROLLED_SIZE = 3, 1500
+SHARED_SIZE = 120  # operations, from which a call costs little beside the work
 
 _ALWAYS: dict[str, Expansion] = {
     "named": lambda _, args: args[0],
@@ -18,7 +22,8 @@ _ALWAYS: dict[str, Expansion] = {
 }
 
 
-def inline(function: Function, expansions: Mapping[str, Expansion]) -> Function:
+def inline(function: Function, expansions: Mapping[str, Expansion], shared: Collection[Function] = ()) -> Function:
+    """The `shared` functions are flattened too, but stay calls."""
     rules = {**_ALWAYS, **expansions}
 
     def step(value: Value, args: list[Value]) -> Value | Sequence[Value]:
@@ -26,7 +31,8 @@ def inline(function: Function, expansions: Mapping[str, Expansion]) -> Function:
             return rules.get(value.op, tracing.rebuild)(value, args)
         body: Function = value.detail
         if value.op == "call":
-            return body.interpret(args, step)
+            # No product fuses across a call, so that the bits are the same whether or not it stays one.
+            return tracing.call(flat(body), args) if body in shared else _sealed(body.interpret(_sealed(args), step))
         control, state, inputs = args[0], args[1 : 1 + len(body.results)], args[1 + len(body.results) :]
         if value.op == "loop" and _is_short(control, body):
             for index in range(control.detail):
@@ -35,10 +41,31 @@ def inline(function: Function, expansions: Mapping[str, Expansion]) -> Function:
         labelled = list(zip(body.result_names, state, strict=True))
         return tracing.reenter(value, control, labelled, inputs, lambda inner: body.interpret(inner, step))
 
-    def flat_body(args: Vector) -> tracing.Labelled:
-        return list(zip(function.result_names, function.interpret(args, step), strict=True))
+    @cache
+    def flat(whole: Function) -> Function:
+        def body(args: Vector) -> tracing.Labelled:
+            return list(zip(whole.result_names, whole.interpret(args, step), strict=True))
 
-    return tracing.retrace(function, function.name, flat_body)
+        return tracing.retrace(whole, whole.name, body)
+
+    return flat(function)
+
+
+def _sealed(values: Sequence[Value]) -> list[Value]:
+    return [apply("rounded", value) if value.op == "mul" and value.type is Type.FLOAT else value for value in values]
+
+
+def worth_sharing(function: Function) -> set[Function]:
+    """The large functions that are called from several places."""
+    places: Counter[Function] = Counter()
+    waiting = [function]
+    while waiting:
+        for value in waiting.pop().schedule:
+            if isinstance(value.detail, Function):
+                if value.detail not in places:
+                    waiting.append(value.detail)
+                places[value.detail] += value.op == "call"
+    return {callee for callee, count in places.items() if count > 1 and size(callee) >= SHARED_SIZE}
 
 
 def _is_short(count: Value, body: Function) -> bool:

@@ -4,6 +4,7 @@ LLVM would decide by where the two end up. Settling it first gives a sample the 
 """
 
 from dataclasses import replace
+from functools import lru_cache
 
 from ...compiler.ir import Function, Value, in_order, node
 from ...compiler.ops import Type
@@ -12,6 +13,7 @@ from ...compiler.ops import Type
 _FUSED = {("add", 1): "mul_add", ("add", 0): "mul_add", ("sub", 1): "sub_mul", ("sub", 0): "mul_sub"}
 
 
+@lru_cache(maxsize=16)  # a shared function is met at each of its calls
 def fuse(function: Function) -> Function:
     """A product fuses unless it is marked as `rounded`, or its floor is taken, which x - floor(x) relies on.
 
@@ -28,5 +30,5 @@ def fuse(function: Function) -> Function:
         detail = fuse(value.detail) if isinstance(value.detail, Function) else value.detail
         new[value] = args[0] if op == "rounded" else node(op, value.type, args, detail)
     results = tuple(new[result] for result in function.results)
-    needed = set(in_order(results))
+    needed = in_order(results)
     return replace(function, results=results, schedule=tuple(v for v in dict.fromkeys(new.values()) if v in needed))

@@ -73,6 +73,10 @@ def literal(number: float, type: Type) -> str:
     return "0x" + struct.pack(">d", number).hex() if type is Type.FLOAT else str(int(number))
 
 
+def _listed(types: Sequence[str], registers: Sequence[Register]) -> str:
+    return ", ".join(["ptr %settings", *(f"{t} {r.text}" for t, r in zip(types, registers, strict=True))])
+
+
 class Writer:
     """Collects the body of one LLVM function, whose settings lie in table order behind `%settings`.
 
@@ -86,14 +90,16 @@ class Writer:
         self.numbers = count()
         self.globals: list[str] = []
         self.words = {is_vector: self._words(is_vector) for is_vector in (False, True)}
-        self.addresses: dict[Table, str] = {}
+        self.callees: dict[tuple[Function, tuple[str, ...]], str] = {}
+        self.addresses: dict[Table, tuple[str, int]] = {}  # a pointer, and a number of words past it
         offset = 0
         for table in tables:
             if table.data is None:
-                self.addresses[table] = self.add(f"getelementptr i32, ptr %settings, i64 {offset}")
+                self.addresses[table] = "%settings", offset
                 offset += table.length * table.width
             else:
-                self.addresses[table] = name = f"@table{len(self.addresses)}"
+                name = f"@table{len(self.addresses)}"
+                self.addresses[table] = name, 0
                 data = "".join(f"\\{byte:02x}" for byte in table.data)
                 self.globals.append(f'{name} = private constant [{len(table.data)} x i8] c"{data}", align 4')
 
@@ -136,6 +142,11 @@ class Writer:
         self.lines.append(f"br label %{after}")
         self.enter(after)
 
+    def definition(self, signature: str) -> str:
+        # Without these LLVM splits 512-bit vectors on processors that it tunes for 256.
+        widths = " ".join(f'"{key}-vector-width"="{32 * self.processor.lanes}"' for key in ("prefer", "min-legal"))
+        return "\n".join([f"define {signature} nounwind alignstack(64) {widths} {{", *self.lines, "}"])
+
     def declare(self, signature: str) -> None:
         if f"declare {signature}" not in self.globals:
             self.globals.append(f"declare {signature}")
@@ -165,6 +176,8 @@ class Writer:
             return self.loop(value.detail, args, lambda inner: value.detail.interpret(inner, self.step))[1:]
         if value.op == "when":
             return self.when(value.detail, args)
+        if value.op == "call":
+            return self.call(value.detail, args)
         is_vector, last = any(arg.is_vector for arg in args), args[-1]
         words = {key: self.vector(arg) if is_vector else arg.text for key, arg in zip("abc", args, strict=False)}
         words |= self.words[is_vector] | {"t": self.spell(ELEMENTS[last.type], is_vector)}
@@ -183,9 +196,9 @@ class Writer:
         if table.cyclic:
             mask = Register(str(table.length - 1), Type.INT, is_vector=False)
             row = self.add(f"and {indices} {row}, {self.vector(mask) if index.is_vector else mask.text}")
-        loaded = []
+        (pointer, offset), loaded = self.addresses[table], []
         for column in range(table.width):
-            start = self.add(f"getelementptr i32, ptr {self.addresses[table]}, i32 {column}")
+            start = self.add(f"getelementptr i32, ptr {pointer}, i32 {offset + column}")
             address = self.add(f"getelementptr [{table.width} x i32], ptr {start}, {indices} {row}")
             loaded.append(
                 self.gather(address, table.type) if index.is_vector else self.add(f"load {element}, ptr {address}")
@@ -245,6 +258,25 @@ class Writer:
         ]
         self.enter(after)
         return [counter, *state]
+
+    def call(self, callee: Function, args: list[Register]) -> list[Register]:
+        types = tuple(self.spell(ELEMENTS[arg.type], arg.is_vector) for arg in args)
+        results = [self.spell(ELEMENTS[result.type]) for result in callee.results]
+        whole = "{" + ", ".join(results) + "}"
+        if (callee, types) not in self.callees:
+            name = self.callees[callee, types] = f"@shared{len(self.callees)}"
+            outer, self.lines, self.block = (self.lines, self.block), ["entry:"], "entry"
+            parameters, filled = [arg._replace(text=f"%a{k}") for k, arg in enumerate(args)], "poison"
+            for k, result in enumerate(callee.interpret(parameters, self.step)):
+                filled = self.add(f"insertvalue {whole} {filled}, {results[k]} {self.vector(result)}, {k}")
+            self.lines.append(f"ret {whole} {filled}")
+            self.globals.append(self.definition(f"private fastcc {whole} {name}({_listed(types, parameters)})"))
+            self.lines, self.block = outer
+        returned = self.add(f"call fastcc {whole} {self.callees[callee, types]}({_listed(types, args)})")
+        return [
+            Register(self.add(f"extractvalue {whole} {returned}, {k}"), result.type, is_vector=True)
+            for k, result in enumerate(callee.results)
+        ]
 
     def when(self, body: Function, args: list[Register]) -> list[Register]:
         initial = args[1 : 1 + len(body.results)]

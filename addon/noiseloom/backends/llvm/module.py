@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...compiler.inlining import inline, size
+from ...compiler.inlining import inline, size, worth_sharing
 from ...compiler.ir import Function
 from ...compiler.ops import Type
 from ...compiler.pruning import prune
@@ -31,10 +31,13 @@ class Module:
     def __init__(
         self, function: Function, inputs: Sequence[Layout], widths: Sequence[int], processor: Processor
     ) -> None:
-        self.function = fuse(prune(inline(function, expansions(processor))))
+        parameters = [varies for layout in inputs for varies in layout]
+        # Each copy of a function takes time to compile, but on a grid only a copy can be hoisted.
+        shared = () if Varies.BY_COLUMN in parameters else worth_sharing(function)
+        self.function = fuse(prune(inline(function, expansions(processor), shared)))
         self.inputs, self.widths, self.processor = inputs, widths, processor
         self.lanes = processor.lanes * (2 if size(self.function) <= DOUBLED_SIZE else 1)
-        self.plans = hoisting.plans(self.function, [varies for layout in inputs for varies in layout])
+        self.plans = hoisting.plans(self.function, parameters)
 
     def text(self) -> str:
         writer = Writer(self.processor, self.lanes, self.function.tables)
@@ -78,9 +81,8 @@ class Module:
             "done:",
             "ret void",
         ]
-        # Without the last attribute LLVM splits 512-bit vectors on processors that it tunes for 256.
-        header = f'define void @kernel({_PARAMETERS}) nounwind "prefer-vector-width"="{32 * self.processor.lanes}" {{'
-        return "\n".join([*writer.globals, header, *lines, "}"])
+        definition = writer.definition(f"void @kernel({_PARAMETERS})")
+        return "\n".join([*writer.globals, definition])
 
 
 def _load(writer: Writer, row: str, layout: Layout, type: Type) -> list[Register]:

@@ -42,7 +42,7 @@ class Processor:
         target = llvm.Target.from_triple(self.triple)
         # LLVM avoids gathers on AMD, but what it writes instead is slower still.
         features = self.features + ",+fast-gather" * (self.lanes == 8)
-        return target.create_target_machine(cpu=self.name, features=features, opt=2, jit=True)
+        return target.create_target_machine(cpu=self.name, features=features, opt=1, jit=True)
 
 
 @cache
