@@ -13,12 +13,12 @@ float noiseloom_fastnoise_value_cubic(float t)
     return t * t * (3.0 - t * 2.0);
 }
 
-// A corner's random height.
+// A corner's random height, within ±2³¹.
 float noiseloom_fastnoise_value_fastnoise_height(int key)
 {
     int mixed = key * 668265261;
     int square = mixed * mixed;
-    return float(square ^ (square << 19)) * 4.656613e-10;
+    return float(square ^ (square << 19));
 }
 
 // FastNoiseLite's value noise.
@@ -62,7 +62,8 @@ float noiseloom_fastnoise_value_fastnoise_value_3d(
     float corner111 = noiseloom_fastnoise_value_fastnoise_height(term_3 ^ sum);
     float blend11 = mix(corner011, corner111, fade_x);
     float blend1 = mix(blend01, blend11, fade_y);
-    return mix(blend0, blend1, fade_z);
+    float blend = mix(blend0, blend1, fade_z);
+    return blend * 4.656613e-10;
 }
 
 // FastNoise Value noise as fBm.
@@ -145,10 +146,13 @@ float noiseloom_fastnoise_value_fastnoise_value_3d_gradient(
     float blend1_dx = mix(blend01_dx, blend11_dx, fade_y);
     float blend1_dy = fade_y_dy * (blend11 - blend01);
     float blend = mix(blend0, blend1, fade_z);
-    value_dx = mix(blend0_dx, blend1_dx, fade_z);
-    value_dy = mix(blend0_dy, blend1_dy, fade_z);
-    value_dz = fade_z_dz * (blend1 - blend0);
-    return blend;
+    float blend_dx = mix(blend0_dx, blend1_dx, fade_z);
+    float blend_dy = mix(blend0_dy, blend1_dy, fade_z);
+    float blend_dz = fade_z_dz * (blend1 - blend0);
+    value_dx = blend_dx * 4.656613e-10;
+    value_dy = blend_dy * 4.656613e-10;
+    value_dz = blend_dz * 4.656613e-10;
+    return blend * 4.656613e-10;
 }
 
 // FastNoise Value noise as fBm.

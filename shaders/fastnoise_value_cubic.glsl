@@ -20,12 +20,12 @@ float noiseloom_fastnoise_value_cubic_spline_weights(
     return -before;
 }
 
-// A corner's random height.
+// A corner's random height, within ±2³¹.
 float noiseloom_fastnoise_value_cubic_fastnoise_height(int key)
 {
     int mixed = key * 668265261;
     int square = mixed * mixed;
-    return float(square ^ (square << 19)) * 4.656613e-10;
+    return float(square ^ (square << 19));
 }
 
 // FastNoiseLite's value noise on a spline through four points per axis.
@@ -169,7 +169,7 @@ float noiseloom_fastnoise_value_cubic_fastnoise_value_cubic_3d(
     blend = product + product_2 + product_3 + product_4;
     blend = sum_4 + spline_weights_w_2 * blend;
     blend = sum_3 + spline_weights_w_3 * blend;
-    return blend * 0.2962963;
+    return blend * 1.3797372e-10;
 }
 
 // FastNoise Value Cubic noise as fBm.
@@ -429,10 +429,10 @@ float noiseloom_fastnoise_value_cubic_fastnoise_value_cubic_3d_gradient(
     blend_dx = sum_4 + spline_weights_w_3 * blend_dx;
     blend_dy = sum_5 + spline_weights_w_3 * blend_dy;
     float blend_dz = sum_6 + spline_weights_w_dt_3 * blend_2;
-    value_dx = blend_dx * 0.2962963;
-    value_dy = blend_dy * 0.2962963;
-    value_dz = blend_dz * 0.2962963;
-    return blend * 0.2962963;
+    value_dx = blend_dx * 1.3797372e-10;
+    value_dy = blend_dy * 1.3797372e-10;
+    value_dz = blend_dz * 1.3797372e-10;
+    return blend * 1.3797372e-10;
 }
 
 // FastNoise Value Cubic noise as fBm.

@@ -87,22 +87,27 @@ float noiseloom_opensimplex2_opensimplex2_3d(float p_x, float p_y, float p_z, in
     int primed_x = cell_x * 501125321;
     int primed_y = cell_y * 1136930381;
     int primed_z = cell_z * 1720413743;
+    int far_key_x = primed_x + side_x * 501125321;
+    int far_key_y = primed_y + side_y * 1136930381;
+    int far_key_z = primed_z + side_z * 1720413743;
     float term_5 = float(side_x);
-    float offset_x = gap_x * term_5;
+    float near_x = gap_x * term_5;
     float term_6 = float(side_y);
-    float offset_y = gap_y * term_6;
+    float near_y = gap_y * term_6;
     float term_7 = float(side_z);
-    float offset_z = gap_z * term_7;
+    float near_z = gap_z * term_7;
+    float far_x = near_x - term_5;
+    float far_y = near_y - term_6;
+    float far_z = near_z - term_7;
     float fastnoise_ramp = noiseloom_opensimplex2_fastnoise_ramp_3d(((seed ^ primed_x) ^ primed_y) ^ primed_z,
+        near_x, near_y, near_z);
+    float corner = noiseloom_opensimplex2_falloff_3d(near_x, near_y, near_z, 0.6) * fastnoise_ramp;
+    int term_8 = (seed ^ (step1_x ? far_key_x : primed_x)) ^ (step1_y ? far_key_y : primed_y);
+    float offset_x = step1_x ? far_x : near_x;
+    float offset_y = step1_y ? far_y : near_y;
+    float offset_z = step1_z ? far_z : near_z;
+    fastnoise_ramp = noiseloom_opensimplex2_fastnoise_ramp_3d(term_8 ^ (step1_z ? far_key_z : primed_z),
         offset_x, offset_y, offset_z);
-    float corner = noiseloom_opensimplex2_falloff_3d(offset_x, offset_y, offset_z, 0.6) * fastnoise_ramp;
-    int term_8 = (seed ^ (primed_x + (step1_x ? side_x : 0) * 501125321)) ^ (primed_y + (step1_y ? side_y
-        : 0) * 1136930381);
-    offset_x = (gap_x - (step1_x ? 1.0 : 0.0)) * term_5;
-    offset_y = (gap_y - (step1_y ? 1.0 : 0.0)) * term_6;
-    offset_z = (gap_z - (step1_z ? 1.0 : 0.0)) * term_7;
-    fastnoise_ramp = noiseloom_opensimplex2_fastnoise_ramp_3d(term_8 ^ (primed_z + (step1_z ? side_z
-        : 0) * 1720413743), offset_x, offset_y, offset_z);
     float corner_2 = noiseloom_opensimplex2_falloff_3d(offset_x, offset_y, offset_z, 0.6) * fastnoise_ramp;
     x_over_y = difference_2 <= difference;
     x_over_z = difference_3 <= difference;
@@ -113,21 +118,27 @@ float noiseloom_opensimplex2_opensimplex2_3d(float p_x, float p_y, float p_z, in
     primed_x = half_cell_x * 501125321;
     primed_y = half_cell_y * 1136930381;
     primed_z = half_cell_z * 1720413743;
+    far_key_x = primed_x + term_2 * 501125321;
+    far_key_y = primed_y + term_3 * 1136930381;
+    far_key_z = primed_z + term_4 * 1720413743;
     term_5 = float(term_2);
-    offset_x = difference * term_5;
+    near_x = difference * term_5;
     term_6 = float(term_3);
-    offset_y = difference_2 * term_6;
+    near_y = difference_2 * term_6;
     term_7 = float(term_4);
-    offset_z = difference_3 * term_7;
-    fastnoise_ramp = noiseloom_opensimplex2_fastnoise_ramp_3d(((term ^ primed_x) ^ primed_y) ^ primed_z,
-        offset_x, offset_y, offset_z);
-    float corner_3 = noiseloom_opensimplex2_falloff_3d(offset_x, offset_y, offset_z, 0.6) * fastnoise_ramp;
-    term = (term ^ (primed_x + (step1_x ? term_2 : 0) * 501125321)) ^ (primed_y + (step1_y ? term_3 : 0) * 1136930381);
-    offset_x = (difference - (step1_x ? 1.0 : 0.0)) * term_5;
-    offset_y = (difference_2 - (step1_y ? 1.0 : 0.0)) * term_6;
-    offset_z = (difference_3 - (step1_z ? 1.0 : 0.0)) * term_7;
-    fastnoise_ramp = noiseloom_opensimplex2_fastnoise_ramp_3d(term ^ (primed_z + (step1_z ? term_4
-        : 0) * 1720413743), offset_x, offset_y, offset_z);
+    near_z = difference_3 * term_7;
+    far_x = near_x - term_5;
+    far_y = near_y - term_6;
+    far_z = near_z - term_7;
+    fastnoise_ramp = noiseloom_opensimplex2_fastnoise_ramp_3d(((term ^ primed_x) ^ primed_y) ^ primed_z, near_x,
+        near_y, near_z);
+    float corner_3 = noiseloom_opensimplex2_falloff_3d(near_x, near_y, near_z, 0.6) * fastnoise_ramp;
+    term = (term ^ (step1_x ? far_key_x : primed_x)) ^ (step1_y ? far_key_y : primed_y);
+    offset_x = step1_x ? far_x : near_x;
+    offset_y = step1_y ? far_y : near_y;
+    offset_z = step1_z ? far_z : near_z;
+    fastnoise_ramp = noiseloom_opensimplex2_fastnoise_ramp_3d(term ^ (step1_z ? far_key_z : primed_z), offset_x,
+        offset_y, offset_z);
     float corner_4 = noiseloom_opensimplex2_falloff_3d(offset_x, offset_y, offset_z, 0.6) * fastnoise_ramp;
     return (corner + corner_2 + corner_3 + corner_4) * 32.694283;
 }
@@ -240,39 +251,44 @@ float noiseloom_opensimplex2_opensimplex2_3d_gradient(
     int primed_x = cell_x * 501125321;
     int primed_y = cell_y * 1136930381;
     int primed_z = cell_z * 1720413743;
+    int far_key_x = primed_x + side_x * 501125321;
+    int far_key_y = primed_y + side_y * 1136930381;
+    int far_key_z = primed_z + side_z * 1720413743;
     float term_5 = float(side_x);
-    float offset_x = gap_x * term_5;
-    float offset_x_dx = gap_x_dx * term_5;
+    float near_x = gap_x * term_5;
+    float near_x_dx = gap_x_dx * term_5;
     float term_6 = float(side_y);
-    float offset_y = gap_y * term_6;
-    float offset_y_dy = gap_y_dy * term_6;
+    float near_y = gap_y * term_6;
+    float near_y_dy = gap_y_dy * term_6;
     float term_7 = float(side_z);
-    float offset_z = gap_z * term_7;
-    float offset_z_dz = gap_z_dz * term_7;
+    float near_z = gap_z * term_7;
+    float near_z_dz = gap_z_dz * term_7;
+    float far_x = near_x - term_5;
+    float far_y = near_y - term_6;
+    float far_z = near_z - term_7;
     float falloff_dx, falloff_dy, falloff_dz;
     float falloff = noiseloom_opensimplex2_falloff_3d_gradient(
-        offset_x, offset_y, offset_z, 0.6, falloff_dx, falloff_dy, falloff_dz);
+        near_x, near_y, near_z, 0.6, falloff_dx, falloff_dy, falloff_dz);
     float fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz;
     float fastnoise_ramp =
-        noiseloom_opensimplex2_fastnoise_ramp_3d_gradient(((seed ^ primed_x) ^ primed_y) ^ primed_z, offset_x,
-        offset_y, offset_z, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
+        noiseloom_opensimplex2_fastnoise_ramp_3d_gradient(((seed ^ primed_x) ^ primed_y) ^ primed_z, near_x, near_y,
+        near_z, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
     float corner = falloff * fastnoise_ramp;
-    float corner_dx = falloff_dx * offset_x_dx * fastnoise_ramp + falloff * (fastnoise_ramp_dx * offset_x_dx);
-    float corner_dy = falloff_dy * offset_y_dy * fastnoise_ramp + falloff * (fastnoise_ramp_dy * offset_y_dy);
-    float corner_dz = falloff_dz * offset_z_dz * fastnoise_ramp + falloff * (fastnoise_ramp_dz * offset_z_dz);
-    int term_8 = (seed ^ (primed_x + (step1_x ? side_x : 0) * 501125321)) ^ (primed_y + (step1_y ? side_y
-        : 0) * 1136930381);
-    offset_x = (gap_x - (step1_x ? 1.0 : 0.0)) * term_5;
-    offset_y = (gap_y - (step1_y ? 1.0 : 0.0)) * term_6;
-    offset_z = (gap_z - (step1_z ? 1.0 : 0.0)) * term_7;
+    float corner_dx = falloff_dx * near_x_dx * fastnoise_ramp + falloff * (fastnoise_ramp_dx * near_x_dx);
+    float corner_dy = falloff_dy * near_y_dy * fastnoise_ramp + falloff * (fastnoise_ramp_dy * near_y_dy);
+    float corner_dz = falloff_dz * near_z_dz * fastnoise_ramp + falloff * (fastnoise_ramp_dz * near_z_dz);
+    int term_8 = (seed ^ (step1_x ? far_key_x : primed_x)) ^ (step1_y ? far_key_y : primed_y);
+    float offset_x = step1_x ? far_x : near_x;
+    float offset_y = step1_y ? far_y : near_y;
+    float offset_z = step1_z ? far_z : near_z;
     falloff = noiseloom_opensimplex2_falloff_3d_gradient(
         offset_x, offset_y, offset_z, 0.6, falloff_dx, falloff_dy, falloff_dz);
-    fastnoise_ramp = noiseloom_opensimplex2_fastnoise_ramp_3d_gradient(term_8 ^ (primed_z + (step1_z ? side_z
-        : 0) * 1720413743), offset_x, offset_y, offset_z, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
+    fastnoise_ramp = noiseloom_opensimplex2_fastnoise_ramp_3d_gradient(term_8 ^ (step1_z ? far_key_z
+        : primed_z), offset_x, offset_y, offset_z, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
     float corner_2 = falloff * fastnoise_ramp;
-    float corner_dx_2 = falloff_dx * offset_x_dx * fastnoise_ramp + falloff * (fastnoise_ramp_dx * offset_x_dx);
-    float corner_dy_2 = falloff_dy * offset_y_dy * fastnoise_ramp + falloff * (fastnoise_ramp_dy * offset_y_dy);
-    float corner_dz_2 = falloff_dz * offset_z_dz * fastnoise_ramp + falloff * (fastnoise_ramp_dz * offset_z_dz);
+    float corner_dx_2 = falloff_dx * near_x_dx * fastnoise_ramp + falloff * (fastnoise_ramp_dx * near_x_dx);
+    float corner_dy_2 = falloff_dy * near_y_dy * fastnoise_ramp + falloff * (fastnoise_ramp_dy * near_y_dy);
+    float corner_dz_2 = falloff_dz * near_z_dz * fastnoise_ramp + falloff * (fastnoise_ramp_dz * near_z_dz);
     x_over_y = difference_2 <= difference;
     x_over_z = difference_3 <= difference;
     step1_x = x_over_y && x_over_z;
@@ -282,36 +298,42 @@ float noiseloom_opensimplex2_opensimplex2_3d_gradient(
     primed_x = half_cell_x * 501125321;
     primed_y = half_cell_y * 1136930381;
     primed_z = half_cell_z * 1720413743;
+    far_key_x = primed_x + term_2 * 501125321;
+    far_key_y = primed_y + term_3 * 1136930381;
+    far_key_z = primed_z + term_4 * 1720413743;
     term_5 = float(term_2);
-    offset_x = difference * term_5;
-    offset_x_dx = -gap_x_dx * term_5;
+    near_x = difference * term_5;
+    near_x_dx = -gap_x_dx * term_5;
     term_6 = float(term_3);
-    offset_y = difference_2 * term_6;
-    offset_y_dy = -gap_y_dy * term_6;
+    near_y = difference_2 * term_6;
+    near_y_dy = -gap_y_dy * term_6;
     term_7 = float(term_4);
-    offset_z = difference_3 * term_7;
-    offset_z_dz = -gap_z_dz * term_7;
+    near_z = difference_3 * term_7;
+    near_z_dz = -gap_z_dz * term_7;
+    far_x = near_x - term_5;
+    far_y = near_y - term_6;
+    far_z = near_z - term_7;
     falloff = noiseloom_opensimplex2_falloff_3d_gradient(
-        offset_x, offset_y, offset_z, 0.6, falloff_dx, falloff_dy, falloff_dz);
+        near_x, near_y, near_z, 0.6, falloff_dx, falloff_dy, falloff_dz);
     fastnoise_ramp =
-        noiseloom_opensimplex2_fastnoise_ramp_3d_gradient(((term ^ primed_x) ^ primed_y) ^ primed_z, offset_x,
-        offset_y, offset_z, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
+        noiseloom_opensimplex2_fastnoise_ramp_3d_gradient(((term ^ primed_x) ^ primed_y) ^ primed_z, near_x, near_y,
+        near_z, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
     float corner_3 = falloff * fastnoise_ramp;
-    float corner_dx_3 = falloff_dx * offset_x_dx * fastnoise_ramp + falloff * (fastnoise_ramp_dx * offset_x_dx);
-    float corner_dy_3 = falloff_dy * offset_y_dy * fastnoise_ramp + falloff * (fastnoise_ramp_dy * offset_y_dy);
-    float corner_dz_3 = falloff_dz * offset_z_dz * fastnoise_ramp + falloff * (fastnoise_ramp_dz * offset_z_dz);
-    term = (term ^ (primed_x + (step1_x ? term_2 : 0) * 501125321)) ^ (primed_y + (step1_y ? term_3 : 0) * 1136930381);
-    offset_x = (difference - (step1_x ? 1.0 : 0.0)) * term_5;
-    offset_y = (difference_2 - (step1_y ? 1.0 : 0.0)) * term_6;
-    offset_z = (difference_3 - (step1_z ? 1.0 : 0.0)) * term_7;
+    float corner_dx_3 = falloff_dx * near_x_dx * fastnoise_ramp + falloff * (fastnoise_ramp_dx * near_x_dx);
+    float corner_dy_3 = falloff_dy * near_y_dy * fastnoise_ramp + falloff * (fastnoise_ramp_dy * near_y_dy);
+    float corner_dz_3 = falloff_dz * near_z_dz * fastnoise_ramp + falloff * (fastnoise_ramp_dz * near_z_dz);
+    term = (term ^ (step1_x ? far_key_x : primed_x)) ^ (step1_y ? far_key_y : primed_y);
+    offset_x = step1_x ? far_x : near_x;
+    offset_y = step1_y ? far_y : near_y;
+    offset_z = step1_z ? far_z : near_z;
     falloff = noiseloom_opensimplex2_falloff_3d_gradient(
         offset_x, offset_y, offset_z, 0.6, falloff_dx, falloff_dy, falloff_dz);
-    fastnoise_ramp = noiseloom_opensimplex2_fastnoise_ramp_3d_gradient(term ^ (primed_z + (step1_z ? term_4
-        : 0) * 1720413743), offset_x, offset_y, offset_z, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
+    fastnoise_ramp = noiseloom_opensimplex2_fastnoise_ramp_3d_gradient(term ^ (step1_z ? far_key_z : primed_z),
+        offset_x, offset_y, offset_z, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
     float corner_4 = falloff * fastnoise_ramp;
-    float corner_dx_4 = falloff_dx * offset_x_dx * fastnoise_ramp + falloff * (fastnoise_ramp_dx * offset_x_dx);
-    float corner_dy_4 = falloff_dy * offset_y_dy * fastnoise_ramp + falloff * (fastnoise_ramp_dy * offset_y_dy);
-    float corner_dz_4 = falloff_dz * offset_z_dz * fastnoise_ramp + falloff * (fastnoise_ramp_dz * offset_z_dz);
+    float corner_dx_4 = falloff_dx * near_x_dx * fastnoise_ramp + falloff * (fastnoise_ramp_dx * near_x_dx);
+    float corner_dy_4 = falloff_dy * near_y_dy * fastnoise_ramp + falloff * (fastnoise_ramp_dy * near_y_dy);
+    float corner_dz_4 = falloff_dz * near_z_dz * fastnoise_ramp + falloff * (fastnoise_ramp_dz * near_z_dz);
     value_dx = (corner_dx + corner_dx_2 + corner_dx_3 + corner_dx_4) * 32.694283;
     value_dy = (corner_dy + corner_dy_2 + corner_dy_3 + corner_dy_4) * 32.694283;
     value_dz = (corner_dz + corner_dz_2 + corner_dz_3 + corner_dz_4) * 32.694283;

@@ -72,111 +72,106 @@ float noiseloom_opensimplex2s_opensimplex2s_3d(float p_x, float p_y, float p_z, 
     int half_cell_x = cell_x + (above_x ? 1 : 0);
     int half_cell_y = cell_y + (above_y ? 1 : 0);
     int half_cell_z = cell_z + (above_z ? 1 : 0);
-    float difference = 0.5 - gap_x;
-    float difference_2 = 0.5 - gap_y;
-    float difference_3 = 0.5 - gap_z;
     int term = -side_x;
     int term_2 = -side_y;
     int term_3 = -side_z;
     int primed_x = cell_x * 501125321;
     int primed_y = cell_y * 1136930381;
     int primed_z = cell_z * 1720413743;
+    int far_key_x = primed_x + side_x * 501125321;
+    int far_key_y = primed_y + side_y * 1136930381;
+    int far_key_z = primed_z + side_z * 1720413743;
     float term_4 = float(side_x);
-    float offset_x = gap_x * term_4;
+    float near_x = gap_x * term_4;
     float term_5 = float(side_y);
-    float offset_y = gap_y * term_5;
+    float near_y = gap_y * term_5;
     float term_6 = float(side_z);
-    float offset_z = gap_z * term_6;
+    float near_z = gap_z * term_6;
+    float far_x = near_x - term_4;
+    float far_y = near_y - term_5;
+    float far_z = near_z - term_6;
     float fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d(((seed ^ primed_x) ^ primed_y) ^ primed_z,
-        offset_x, offset_y, offset_z);
-    float corner = noiseloom_opensimplex2s_falloff_3d(offset_x, offset_y, offset_z, 0.75) * fastnoise_ramp;
+        near_x, near_y, near_z);
+    float corner = noiseloom_opensimplex2s_falloff_3d(near_x, near_y, near_z, 0.75) * fastnoise_ramp;
     int primed_x_2 = half_cell_x * 501125321;
     int primed_y_2 = half_cell_y * 1136930381;
     int primed_z_2 = half_cell_z * 1720413743;
-    float term_7 = float(term);
-    float offset_x_2 = difference * term_7;
-    float term_8 = float(term_2);
-    float offset_y_2 = difference_2 * term_8;
-    float term_9 = float(term_3);
-    float offset_z_2 = difference_3 * term_9;
+    int far_key_x_2 = primed_x_2 + term * 501125321;
+    int far_key_y_2 = primed_y_2 + term_2 * 1136930381;
+    int far_key_z_2 = primed_z_2 + term_3 * 1720413743;
+    term_4 = float(term);
+    float near_x_2 = (0.5 - gap_x) * term_4;
+    term_5 = float(term_2);
+    float near_y_2 = (0.5 - gap_y) * term_5;
+    term_6 = float(term_3);
+    float near_z_2 = (0.5 - gap_z) * term_6;
+    float far_x_2 = near_x_2 - term_4;
+    float far_y_2 = near_y_2 - term_5;
+    float far_z_2 = near_z_2 - term_6;
     fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d(((sum ^ primed_x_2) ^ primed_y_2) ^ primed_z_2,
-        offset_x_2, offset_y_2, offset_z_2);
-    float corner_2 = noiseloom_opensimplex2s_falloff_3d(offset_x_2, offset_y_2, offset_z_2, 0.75) * fastnoise_ramp;
-    float product = (gap_x - 1.0) * term_4;
-    float product_2 = (difference - 1.0) * term_7;
-    float product_3 = offset_y * offset_y;
-    float product_4 = offset_z * offset_z;
-    bool in_reach = product * product + product_3 + product_4 < 0.75;
-    product = offset_y_2 * offset_y_2;
-    float product_5 = offset_z_2 * offset_z_2;
-    bool in_reach_2 = product_2 * product_2 + product + product_5 < 0.75;
+        near_x_2, near_y_2, near_z_2);
+    float corner_2 = noiseloom_opensimplex2s_falloff_3d(near_x_2, near_y_2, near_z_2, 0.75) * fastnoise_ramp;
+    float product = near_y * near_y;
+    float product_2 = near_z * near_z;
+    bool in_reach = far_x * far_x + product + product_2 < 0.75;
+    float product_3 = near_y_2 * near_y_2;
+    float product_4 = near_z_2 * near_z_2;
+    bool in_reach_2 = far_x_2 * far_x_2 + product_3 + product_4 < 0.75;
     bool test = !in_reach;
     bool test_2 = in_reach_2 && test;
-    int term_10 = (seed ^ (primed_x + (in_reach ? side_x : 0) * 501125321)) ^ (primed_y + (test ? side_y
-        : 0) * 1136930381);
-    float offset_x_3 = (gap_x - (in_reach ? 1.0 : 0.0)) * term_4;
-    float choice = test ? 1.0 : 0.0;
-    offset_y = (gap_y - choice) * term_5;
-    offset_z = (gap_z - choice) * term_6;
-    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d(term_10 ^ (primed_z + (test ? side_z
-        : 0) * 1720413743), offset_x_3, offset_y, offset_z);
-    float corner_3 = noiseloom_opensimplex2s_falloff_3d(offset_x_3, offset_y, offset_z, 0.75) * fastnoise_ramp;
+    term = (seed ^ (in_reach ? far_key_x : primed_x)) ^ (test ? far_key_y : primed_y);
+    float offset_x = in_reach ? far_x : near_x;
+    float offset_y = test ? far_y : near_y;
+    float offset_z = test ? far_z : near_z;
+    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d(term ^ (test ? far_key_z : primed_z), offset_x,
+        offset_y, offset_z);
+    float corner_3 = noiseloom_opensimplex2s_falloff_3d(offset_x, offset_y, offset_z, 0.75) * fastnoise_ramp;
     test = !test_2;
-    term_10 = (sum ^ (primed_x_2 + (test_2 ? term : 0) * 501125321)) ^ (primed_y_2 + (test ? term_2 : 0) * 1136930381);
-    offset_x_3 = (difference - (test_2 ? 1.0 : 0.0)) * term_7;
-    choice = test ? 1.0 : 0.0;
-    offset_y = (difference_2 - choice) * term_8;
-    offset_z = (difference_3 - choice) * term_9;
-    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d(term_10 ^ (primed_z_2 + (test ? term_3
-        : 0) * 1720413743), offset_x_3, offset_y, offset_z);
-    float corner_4 = noiseloom_opensimplex2s_falloff_3d(offset_x_3, offset_y, offset_z, 0.75) * fastnoise_ramp;
-    product_2 = (gap_y - 1.0) * term_5;
-    float product_6 = (difference_2 - 1.0) * term_8;
-    float product_7 = offset_x * offset_x;
-    in_reach = product_7 + product_2 * product_2 + product_4 < 0.75;
-    product_2 = offset_x_2 * offset_x_2;
-    in_reach_2 = product_2 + product_6 * product_6 + product_5 < 0.75;
+    term = ((sum ^ (test_2 ? far_key_x_2 : primed_x_2)) ^ (test ? far_key_y_2 : primed_y_2)) ^ (test
+        ? far_key_z_2 : primed_z_2);
+    offset_x = test_2 ? far_x_2 : near_x_2;
+    offset_y = test ? far_y_2 : near_y_2;
+    offset_z = test ? far_z_2 : near_z_2;
+    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d(term, offset_x, offset_y, offset_z);
+    float corner_4 = noiseloom_opensimplex2s_falloff_3d(offset_x, offset_y, offset_z, 0.75) * fastnoise_ramp;
+    float product_5 = near_x * near_x;
+    in_reach = product_5 + far_y * far_y + product_2 < 0.75;
+    product_2 = near_x_2 * near_x_2;
+    in_reach_2 = product_2 + far_y_2 * far_y_2 + product_4 < 0.75;
     test = !in_reach;
     test_2 = in_reach_2 && test;
-    term_10 = (seed ^ (primed_x + (test ? side_x : 0) * 501125321)) ^ (primed_y + (in_reach ? side_y : 0) * 1136930381);
-    choice = test ? 1.0 : 0.0;
-    offset_x = (gap_x - choice) * term_4;
-    offset_y = (gap_y - (in_reach ? 1.0 : 0.0)) * term_5;
-    offset_z = (gap_z - choice) * term_6;
-    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d(term_10 ^ (primed_z + (test ? side_z
-        : 0) * 1720413743), offset_x, offset_y, offset_z);
+    term = (seed ^ (test ? far_key_x : primed_x)) ^ (in_reach ? far_key_y : primed_y);
+    offset_x = test ? far_x : near_x;
+    offset_y = in_reach ? far_y : near_y;
+    offset_z = test ? far_z : near_z;
+    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d(term ^ (test ? far_key_z : primed_z), offset_x,
+        offset_y, offset_z);
     float corner_5 = noiseloom_opensimplex2s_falloff_3d(offset_x, offset_y, offset_z, 0.75) * fastnoise_ramp;
     test = !test_2;
-    term_10 = (sum ^ (primed_x_2 + (test ? term : 0) * 501125321)) ^ (primed_y_2 + (test_2 ? term_2 : 0) * 1136930381);
-    choice = test ? 1.0 : 0.0;
-    offset_x = (difference - choice) * term_7;
-    offset_y = (difference_2 - (test_2 ? 1.0 : 0.0)) * term_8;
-    offset_z = (difference_3 - choice) * term_9;
-    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d(term_10 ^ (primed_z_2 + (test ? term_3
-        : 0) * 1720413743), offset_x, offset_y, offset_z);
+    term = ((sum ^ (test ? far_key_x_2 : primed_x_2)) ^ (test_2 ? far_key_y_2 : primed_y_2)) ^ (test
+        ? far_key_z_2 : primed_z_2);
+    offset_x = test ? far_x_2 : near_x_2;
+    offset_y = test_2 ? far_y_2 : near_y_2;
+    offset_z = test ? far_z_2 : near_z_2;
+    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d(term, offset_x, offset_y, offset_z);
     float corner_6 = noiseloom_opensimplex2s_falloff_3d(offset_x, offset_y, offset_z, 0.75) * fastnoise_ramp;
-    product_4 = (gap_z - 1.0) * term_6;
-    product_5 = (difference_3 - 1.0) * term_9;
-    in_reach = product_7 + product_3 + product_4 * product_4 < 0.75;
-    in_reach_2 = product_2 + product + product_5 * product_5 < 0.75;
+    in_reach = product_5 + product + far_z * far_z < 0.75;
+    in_reach_2 = product_2 + product_3 + far_z_2 * far_z_2 < 0.75;
     test = !in_reach;
     test_2 = in_reach_2 && test;
-    term_10 = (seed ^ (primed_x + (test ? side_x : 0) * 501125321)) ^ (primed_y + (test ? side_y : 0) * 1136930381);
-    choice = test ? 1.0 : 0.0;
-    offset_x = (gap_x - choice) * term_4;
-    offset_y = (gap_y - choice) * term_5;
-    offset_z = (gap_z - (in_reach ? 1.0 : 0.0)) * term_6;
-    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d(term_10 ^ (primed_z + (in_reach ? side_z
-        : 0) * 1720413743), offset_x, offset_y, offset_z);
+    term = ((seed ^ (test ? far_key_x : primed_x)) ^ (test ? far_key_y : primed_y)) ^ (in_reach ? far_key_z : primed_z);
+    offset_x = test ? far_x : near_x;
+    offset_y = test ? far_y : near_y;
+    offset_z = in_reach ? far_z : near_z;
+    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d(term, offset_x, offset_y, offset_z);
     float corner_7 = noiseloom_opensimplex2s_falloff_3d(offset_x, offset_y, offset_z, 0.75) * fastnoise_ramp;
     test = !test_2;
-    term = (sum ^ (primed_x_2 + (test ? term : 0) * 501125321)) ^ (primed_y_2 + (test ? term_2 : 0) * 1136930381);
-    choice = test ? 1.0 : 0.0;
-    offset_x = (difference - choice) * term_7;
-    offset_y = (difference_2 - choice) * term_8;
-    offset_z = (difference_3 - (test_2 ? 1.0 : 0.0)) * term_9;
-    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d(term ^ (primed_z_2 + (test_2 ? term_3
-        : 0) * 1720413743), offset_x, offset_y, offset_z);
+    term = ((sum ^ (test ? far_key_x_2 : primed_x_2)) ^ (test ? far_key_y_2 : primed_y_2)) ^ (test_2
+        ? far_key_z_2 : primed_z_2);
+    offset_x = test ? far_x_2 : near_x_2;
+    offset_y = test ? far_y_2 : near_y_2;
+    offset_z = test_2 ? far_z_2 : near_z_2;
+    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d(term, offset_x, offset_y, offset_z);
     float corner_8 = noiseloom_opensimplex2s_falloff_3d(offset_x, offset_y, offset_z, 0.75) * fastnoise_ramp;
     return (corner + corner_2 + corner_3 + corner_4 + corner_5 + corner_6 + corner_7 + corner_8) * 9.046026;
 }
@@ -274,164 +269,161 @@ float noiseloom_opensimplex2s_opensimplex2s_3d_gradient(
     int half_cell_x = cell_x + (above_x ? 1 : 0);
     int half_cell_y = cell_y + (above_y ? 1 : 0);
     int half_cell_z = cell_z + (above_z ? 1 : 0);
-    difference = 0.5 - gap_x;
-    float difference_2 = 0.5 - gap_y;
-    float difference_3 = 0.5 - gap_z;
     int term = -side_x;
     int term_2 = -side_y;
     int term_3 = -side_z;
     int primed_x = cell_x * 501125321;
     int primed_y = cell_y * 1136930381;
     int primed_z = cell_z * 1720413743;
+    int far_key_x = primed_x + side_x * 501125321;
+    int far_key_y = primed_y + side_y * 1136930381;
+    int far_key_z = primed_z + side_z * 1720413743;
     float term_4 = float(side_x);
-    float offset_x = gap_x * term_4;
-    float offset_x_dx = gap_x_dx * term_4;
+    float near_x = gap_x * term_4;
+    float near_x_dx = gap_x_dx * term_4;
     float term_5 = float(side_y);
-    float offset_y = gap_y * term_5;
-    float offset_y_dy = gap_y_dy * term_5;
+    float near_y = gap_y * term_5;
+    float near_y_dy = gap_y_dy * term_5;
     float term_6 = float(side_z);
-    float offset_z = gap_z * term_6;
-    float offset_z_dz = gap_z_dz * term_6;
+    float near_z = gap_z * term_6;
+    float near_z_dz = gap_z_dz * term_6;
+    float far_x = near_x - term_4;
+    float far_y = near_y - term_5;
+    float far_z = near_z - term_6;
     float falloff_dx, falloff_dy, falloff_dz;
     float falloff = noiseloom_opensimplex2s_falloff_3d_gradient(
-        offset_x, offset_y, offset_z, 0.75, falloff_dx, falloff_dy, falloff_dz);
+        near_x, near_y, near_z, 0.75, falloff_dx, falloff_dy, falloff_dz);
     float fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz;
     float fastnoise_ramp =
-        noiseloom_opensimplex2s_fastnoise_ramp_3d_gradient(((seed ^ primed_x) ^ primed_y) ^ primed_z, offset_x,
-        offset_y, offset_z, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
+        noiseloom_opensimplex2s_fastnoise_ramp_3d_gradient(((seed ^ primed_x) ^ primed_y) ^ primed_z, near_x,
+        near_y, near_z, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
     float corner = falloff * fastnoise_ramp;
-    float corner_dx = falloff_dx * offset_x_dx * fastnoise_ramp + falloff * (fastnoise_ramp_dx * offset_x_dx);
-    float corner_dy = falloff_dy * offset_y_dy * fastnoise_ramp + falloff * (fastnoise_ramp_dy * offset_y_dy);
-    float corner_dz = falloff_dz * offset_z_dz * fastnoise_ramp + falloff * (fastnoise_ramp_dz * offset_z_dz);
+    float corner_dx = falloff_dx * near_x_dx * fastnoise_ramp + falloff * (fastnoise_ramp_dx * near_x_dx);
+    float corner_dy = falloff_dy * near_y_dy * fastnoise_ramp + falloff * (fastnoise_ramp_dy * near_y_dy);
+    float corner_dz = falloff_dz * near_z_dz * fastnoise_ramp + falloff * (fastnoise_ramp_dz * near_z_dz);
     int primed_x_2 = half_cell_x * 501125321;
     int primed_y_2 = half_cell_y * 1136930381;
     int primed_z_2 = half_cell_z * 1720413743;
-    float term_7 = float(term);
-    float offset_x_2 = difference * term_7;
-    float offset_x_dx_2 = -gap_x_dx * term_7;
-    float term_8 = float(term_2);
-    float offset_y_2 = difference_2 * term_8;
-    float offset_y_dy_2 = -gap_y_dy * term_8;
-    float term_9 = float(term_3);
-    float offset_z_2 = difference_3 * term_9;
-    float offset_z_dz_2 = -gap_z_dz * term_9;
+    int far_key_x_2 = primed_x_2 + term * 501125321;
+    int far_key_y_2 = primed_y_2 + term_2 * 1136930381;
+    int far_key_z_2 = primed_z_2 + term_3 * 1720413743;
+    term_4 = float(term);
+    float near_x_2 = (0.5 - gap_x) * term_4;
+    float near_x_dx_2 = -gap_x_dx * term_4;
+    term_5 = float(term_2);
+    float near_y_2 = (0.5 - gap_y) * term_5;
+    float near_y_dy_2 = -gap_y_dy * term_5;
+    term_6 = float(term_3);
+    float near_z_2 = (0.5 - gap_z) * term_6;
+    float near_z_dz_2 = -gap_z_dz * term_6;
+    float far_x_2 = near_x_2 - term_4;
+    float far_y_2 = near_y_2 - term_5;
+    float far_z_2 = near_z_2 - term_6;
     falloff = noiseloom_opensimplex2s_falloff_3d_gradient(
-        offset_x_2, offset_y_2, offset_z_2, 0.75, falloff_dx, falloff_dy, falloff_dz);
+        near_x_2, near_y_2, near_z_2, 0.75, falloff_dx, falloff_dy, falloff_dz);
     fastnoise_ramp =
-        noiseloom_opensimplex2s_fastnoise_ramp_3d_gradient(((sum ^ primed_x_2) ^ primed_y_2) ^ primed_z_2,
-        offset_x_2, offset_y_2, offset_z_2, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
+        noiseloom_opensimplex2s_fastnoise_ramp_3d_gradient(((sum ^ primed_x_2) ^ primed_y_2) ^ primed_z_2, near_x_2,
+        near_y_2, near_z_2, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
     float corner_2 = falloff * fastnoise_ramp;
-    float corner_dx_2 = falloff_dx * offset_x_dx_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dx * offset_x_dx_2);
-    float corner_dy_2 = falloff_dy * offset_y_dy_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dy * offset_y_dy_2);
-    float corner_dz_2 = falloff_dz * offset_z_dz_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dz * offset_z_dz_2);
-    float product = (gap_x - 1.0) * term_4;
-    float product_2 = (difference - 1.0) * term_7;
-    float product_3 = offset_y * offset_y;
-    float product_4 = offset_z * offset_z;
-    bool in_reach = product * product + product_3 + product_4 < 0.75;
-    product = offset_y_2 * offset_y_2;
-    float product_5 = offset_z_2 * offset_z_2;
-    bool in_reach_2 = product_2 * product_2 + product + product_5 < 0.75;
+    float corner_dx_2 = falloff_dx * near_x_dx_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dx * near_x_dx_2);
+    float corner_dy_2 = falloff_dy * near_y_dy_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dy * near_y_dy_2);
+    float corner_dz_2 = falloff_dz * near_z_dz_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dz * near_z_dz_2);
+    float product = near_y * near_y;
+    float product_2 = near_z * near_z;
+    bool in_reach = far_x * far_x + product + product_2 < 0.75;
+    float product_3 = near_y_2 * near_y_2;
+    float product_4 = near_z_2 * near_z_2;
+    bool in_reach_2 = far_x_2 * far_x_2 + product_3 + product_4 < 0.75;
     bool test = !in_reach;
     bool test_2 = in_reach_2 && test;
-    int term_10 = (seed ^ (primed_x + (in_reach ? side_x : 0) * 501125321)) ^ (primed_y + (test ? side_y
-        : 0) * 1136930381);
-    float offset_x_3 = (gap_x - (in_reach ? 1.0 : 0.0)) * term_4;
-    float choice = test ? 1.0 : 0.0;
-    offset_y = (gap_y - choice) * term_5;
-    offset_z = (gap_z - choice) * term_6;
+    term = (seed ^ (in_reach ? far_key_x : primed_x)) ^ (test ? far_key_y : primed_y);
+    float offset_x = in_reach ? far_x : near_x;
+    float offset_y = test ? far_y : near_y;
+    float offset_z = test ? far_z : near_z;
     falloff = noiseloom_opensimplex2s_falloff_3d_gradient(
-        offset_x_3, offset_y, offset_z, 0.75, falloff_dx, falloff_dy, falloff_dz);
-    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d_gradient(term_10 ^ (primed_z + (test ? side_z
-        : 0) * 1720413743), offset_x_3, offset_y, offset_z, fastnoise_ramp_dx, fastnoise_ramp_dy,
-        fastnoise_ramp_dz);
+        offset_x, offset_y, offset_z, 0.75, falloff_dx, falloff_dy, falloff_dz);
+    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d_gradient(term ^ (test ? far_key_z : primed_z),
+        offset_x, offset_y, offset_z, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
     float corner_3 = falloff * fastnoise_ramp;
-    float corner_dx_3 = falloff_dx * offset_x_dx * fastnoise_ramp + falloff * (fastnoise_ramp_dx * offset_x_dx);
-    float corner_dy_3 = falloff_dy * offset_y_dy * fastnoise_ramp + falloff * (fastnoise_ramp_dy * offset_y_dy);
-    float corner_dz_3 = falloff_dz * offset_z_dz * fastnoise_ramp + falloff * (fastnoise_ramp_dz * offset_z_dz);
+    float corner_dx_3 = falloff_dx * near_x_dx * fastnoise_ramp + falloff * (fastnoise_ramp_dx * near_x_dx);
+    float corner_dy_3 = falloff_dy * near_y_dy * fastnoise_ramp + falloff * (fastnoise_ramp_dy * near_y_dy);
+    float corner_dz_3 = falloff_dz * near_z_dz * fastnoise_ramp + falloff * (fastnoise_ramp_dz * near_z_dz);
     test = !test_2;
-    term_10 = (sum ^ (primed_x_2 + (test_2 ? term : 0) * 501125321)) ^ (primed_y_2 + (test ? term_2 : 0) * 1136930381);
-    offset_x_3 = (difference - (test_2 ? 1.0 : 0.0)) * term_7;
-    choice = test ? 1.0 : 0.0;
-    offset_y = (difference_2 - choice) * term_8;
-    offset_z = (difference_3 - choice) * term_9;
+    term = ((sum ^ (test_2 ? far_key_x_2 : primed_x_2)) ^ (test ? far_key_y_2 : primed_y_2)) ^ (test
+        ? far_key_z_2 : primed_z_2);
+    offset_x = test_2 ? far_x_2 : near_x_2;
+    offset_y = test ? far_y_2 : near_y_2;
+    offset_z = test ? far_z_2 : near_z_2;
     falloff = noiseloom_opensimplex2s_falloff_3d_gradient(
-        offset_x_3, offset_y, offset_z, 0.75, falloff_dx, falloff_dy, falloff_dz);
-    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d_gradient(term_10 ^ (primed_z_2 + (test ? term_3
-        : 0) * 1720413743), offset_x_3, offset_y, offset_z, fastnoise_ramp_dx, fastnoise_ramp_dy,
-        fastnoise_ramp_dz);
+        offset_x, offset_y, offset_z, 0.75, falloff_dx, falloff_dy, falloff_dz);
+    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d_gradient(
+        term, offset_x, offset_y, offset_z, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
     float corner_4 = falloff * fastnoise_ramp;
-    float corner_dx_4 = falloff_dx * offset_x_dx_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dx * offset_x_dx_2);
-    float corner_dy_4 = falloff_dy * offset_y_dy_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dy * offset_y_dy_2);
-    float corner_dz_4 = falloff_dz * offset_z_dz_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dz * offset_z_dz_2);
-    product_2 = (gap_y - 1.0) * term_5;
-    float product_6 = (difference_2 - 1.0) * term_8;
-    float product_7 = offset_x * offset_x;
-    in_reach = product_7 + product_2 * product_2 + product_4 < 0.75;
-    product_2 = offset_x_2 * offset_x_2;
-    in_reach_2 = product_2 + product_6 * product_6 + product_5 < 0.75;
+    float corner_dx_4 = falloff_dx * near_x_dx_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dx * near_x_dx_2);
+    float corner_dy_4 = falloff_dy * near_y_dy_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dy * near_y_dy_2);
+    float corner_dz_4 = falloff_dz * near_z_dz_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dz * near_z_dz_2);
+    float product_5 = near_x * near_x;
+    in_reach = product_5 + far_y * far_y + product_2 < 0.75;
+    product_2 = near_x_2 * near_x_2;
+    in_reach_2 = product_2 + far_y_2 * far_y_2 + product_4 < 0.75;
     test = !in_reach;
     test_2 = in_reach_2 && test;
-    term_10 = (seed ^ (primed_x + (test ? side_x : 0) * 501125321)) ^ (primed_y + (in_reach ? side_y : 0) * 1136930381);
-    choice = test ? 1.0 : 0.0;
-    offset_x = (gap_x - choice) * term_4;
-    offset_y = (gap_y - (in_reach ? 1.0 : 0.0)) * term_5;
-    offset_z = (gap_z - choice) * term_6;
+    term = (seed ^ (test ? far_key_x : primed_x)) ^ (in_reach ? far_key_y : primed_y);
+    offset_x = test ? far_x : near_x;
+    offset_y = in_reach ? far_y : near_y;
+    offset_z = test ? far_z : near_z;
     falloff = noiseloom_opensimplex2s_falloff_3d_gradient(
         offset_x, offset_y, offset_z, 0.75, falloff_dx, falloff_dy, falloff_dz);
-    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d_gradient(term_10 ^ (primed_z + (test ? side_z
-        : 0) * 1720413743), offset_x, offset_y, offset_z, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
+    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d_gradient(term ^ (test ? far_key_z : primed_z),
+        offset_x, offset_y, offset_z, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
     float corner_5 = falloff * fastnoise_ramp;
-    float corner_dx_5 = falloff_dx * offset_x_dx * fastnoise_ramp + falloff * (fastnoise_ramp_dx * offset_x_dx);
-    float corner_dy_5 = falloff_dy * offset_y_dy * fastnoise_ramp + falloff * (fastnoise_ramp_dy * offset_y_dy);
-    float corner_dz_5 = falloff_dz * offset_z_dz * fastnoise_ramp + falloff * (fastnoise_ramp_dz * offset_z_dz);
+    float corner_dx_5 = falloff_dx * near_x_dx * fastnoise_ramp + falloff * (fastnoise_ramp_dx * near_x_dx);
+    float corner_dy_5 = falloff_dy * near_y_dy * fastnoise_ramp + falloff * (fastnoise_ramp_dy * near_y_dy);
+    float corner_dz_5 = falloff_dz * near_z_dz * fastnoise_ramp + falloff * (fastnoise_ramp_dz * near_z_dz);
     test = !test_2;
-    term_10 = (sum ^ (primed_x_2 + (test ? term : 0) * 501125321)) ^ (primed_y_2 + (test_2 ? term_2 : 0) * 1136930381);
-    choice = test ? 1.0 : 0.0;
-    offset_x = (difference - choice) * term_7;
-    offset_y = (difference_2 - (test_2 ? 1.0 : 0.0)) * term_8;
-    offset_z = (difference_3 - choice) * term_9;
+    term = ((sum ^ (test ? far_key_x_2 : primed_x_2)) ^ (test_2 ? far_key_y_2 : primed_y_2)) ^ (test
+        ? far_key_z_2 : primed_z_2);
+    offset_x = test ? far_x_2 : near_x_2;
+    offset_y = test_2 ? far_y_2 : near_y_2;
+    offset_z = test ? far_z_2 : near_z_2;
     falloff = noiseloom_opensimplex2s_falloff_3d_gradient(
         offset_x, offset_y, offset_z, 0.75, falloff_dx, falloff_dy, falloff_dz);
-    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d_gradient(term_10 ^ (primed_z_2 + (test ? term_3
-        : 0) * 1720413743), offset_x, offset_y, offset_z, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
+    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d_gradient(
+        term, offset_x, offset_y, offset_z, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
     float corner_6 = falloff * fastnoise_ramp;
-    float corner_dx_6 = falloff_dx * offset_x_dx_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dx * offset_x_dx_2);
-    float corner_dy_6 = falloff_dy * offset_y_dy_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dy * offset_y_dy_2);
-    float corner_dz_6 = falloff_dz * offset_z_dz_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dz * offset_z_dz_2);
-    product_4 = (gap_z - 1.0) * term_6;
-    product_5 = (difference_3 - 1.0) * term_9;
-    in_reach = product_7 + product_3 + product_4 * product_4 < 0.75;
-    in_reach_2 = product_2 + product + product_5 * product_5 < 0.75;
+    float corner_dx_6 = falloff_dx * near_x_dx_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dx * near_x_dx_2);
+    float corner_dy_6 = falloff_dy * near_y_dy_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dy * near_y_dy_2);
+    float corner_dz_6 = falloff_dz * near_z_dz_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dz * near_z_dz_2);
+    in_reach = product_5 + product + far_z * far_z < 0.75;
+    in_reach_2 = product_2 + product_3 + far_z_2 * far_z_2 < 0.75;
     test = !in_reach;
     test_2 = in_reach_2 && test;
-    term_10 = (seed ^ (primed_x + (test ? side_x : 0) * 501125321)) ^ (primed_y + (test ? side_y : 0) * 1136930381);
-    choice = test ? 1.0 : 0.0;
-    offset_x = (gap_x - choice) * term_4;
-    offset_y = (gap_y - choice) * term_5;
-    offset_z = (gap_z - (in_reach ? 1.0 : 0.0)) * term_6;
+    term = ((seed ^ (test ? far_key_x : primed_x)) ^ (test ? far_key_y : primed_y)) ^ (in_reach ? far_key_z : primed_z);
+    offset_x = test ? far_x : near_x;
+    offset_y = test ? far_y : near_y;
+    offset_z = in_reach ? far_z : near_z;
     falloff = noiseloom_opensimplex2s_falloff_3d_gradient(
         offset_x, offset_y, offset_z, 0.75, falloff_dx, falloff_dy, falloff_dz);
-    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d_gradient(term_10 ^ (primed_z + (in_reach ? side_z
-        : 0) * 1720413743), offset_x, offset_y, offset_z, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
+    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d_gradient(
+        term, offset_x, offset_y, offset_z, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
     float corner_7 = falloff * fastnoise_ramp;
-    float corner_dx_7 = falloff_dx * offset_x_dx * fastnoise_ramp + falloff * (fastnoise_ramp_dx * offset_x_dx);
-    float corner_dy_7 = falloff_dy * offset_y_dy * fastnoise_ramp + falloff * (fastnoise_ramp_dy * offset_y_dy);
-    float corner_dz_7 = falloff_dz * offset_z_dz * fastnoise_ramp + falloff * (fastnoise_ramp_dz * offset_z_dz);
+    float corner_dx_7 = falloff_dx * near_x_dx * fastnoise_ramp + falloff * (fastnoise_ramp_dx * near_x_dx);
+    float corner_dy_7 = falloff_dy * near_y_dy * fastnoise_ramp + falloff * (fastnoise_ramp_dy * near_y_dy);
+    float corner_dz_7 = falloff_dz * near_z_dz * fastnoise_ramp + falloff * (fastnoise_ramp_dz * near_z_dz);
     test = !test_2;
-    term = (sum ^ (primed_x_2 + (test ? term : 0) * 501125321)) ^ (primed_y_2 + (test ? term_2 : 0) * 1136930381);
-    choice = test ? 1.0 : 0.0;
-    offset_x = (difference - choice) * term_7;
-    offset_y = (difference_2 - choice) * term_8;
-    offset_z = (difference_3 - (test_2 ? 1.0 : 0.0)) * term_9;
+    term = ((sum ^ (test ? far_key_x_2 : primed_x_2)) ^ (test ? far_key_y_2 : primed_y_2)) ^ (test_2
+        ? far_key_z_2 : primed_z_2);
+    offset_x = test ? far_x_2 : near_x_2;
+    offset_y = test ? far_y_2 : near_y_2;
+    offset_z = test_2 ? far_z_2 : near_z_2;
     falloff = noiseloom_opensimplex2s_falloff_3d_gradient(
         offset_x, offset_y, offset_z, 0.75, falloff_dx, falloff_dy, falloff_dz);
-    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d_gradient(term ^ (primed_z_2 + (test_2 ? term_3
-        : 0) * 1720413743), offset_x, offset_y, offset_z, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
+    fastnoise_ramp = noiseloom_opensimplex2s_fastnoise_ramp_3d_gradient(
+        term, offset_x, offset_y, offset_z, fastnoise_ramp_dx, fastnoise_ramp_dy, fastnoise_ramp_dz);
     float corner_8 = falloff * fastnoise_ramp;
-    float corner_dx_8 = falloff_dx * offset_x_dx_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dx * offset_x_dx_2);
-    float corner_dy_8 = falloff_dy * offset_y_dy_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dy * offset_y_dy_2);
-    float corner_dz_8 = falloff_dz * offset_z_dz_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dz * offset_z_dz_2);
+    float corner_dx_8 = falloff_dx * near_x_dx_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dx * near_x_dx_2);
+    float corner_dy_8 = falloff_dy * near_y_dy_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dy * near_y_dy_2);
+    float corner_dz_8 = falloff_dz * near_z_dz_2 * fastnoise_ramp + falloff * (fastnoise_ramp_dz * near_z_dz_2);
     float sum_2 = corner_dx + corner_dx_2 + corner_dx_3 + corner_dx_4 + corner_dx_5 + corner_dx_6 + corner_dx_7;
     float sum_3 = corner_dy + corner_dy_2 + corner_dy_3 + corner_dy_4 + corner_dy_5 + corner_dy_6 + corner_dy_7;
     float sum_4 = corner_dz + corner_dz_2 + corner_dz_3 + corner_dz_4 + corner_dz_5 + corner_dz_6 + corner_dz_7;

@@ -44,9 +44,13 @@ def _gradient_tables() -> dict[int, Table]:
 _GRADIENTS = _gradient_tables()
 
 
-def corner_key(seed: Value, cell: Vector, step: Sequence[Value | int]) -> Value:
+def axis_keys(cell: Vector, step: Sequence[Value | int]) -> Vector:
     primed = named("primed", tuple(c * prime for c, prime in zip(cell, PRIMES, strict=False)))
-    return join([seed, *(start + s * prime for start, s, prime in zip(primed, step, PRIMES, strict=False))])
+    return tuple(start + s * prime for start, s, prime in zip(primed, step, PRIMES, strict=False))
+
+
+def corner_key(seed: Value, cell: Vector, step: Sequence[Value | int]) -> Value:
+    return join([seed, *axis_keys(cell, step)])
 
 
 @function
@@ -58,10 +62,10 @@ def fastnoise_ramp(key: Value, offset: Vector) -> Value:
 
 @function
 def _fastnoise_height(key: Value) -> Value:
-    """A corner's random height."""
+    """A corner's random height, within ±2³¹."""
     mixed = named("mixed", key * _MULTIPLIER)
     square = named("square", mixed * mixed)
-    return to_float(square ^ (square << 19)) * 2.0**-31
+    return to_float(square ^ (square << 19))
 
 
 def improve_planes(p: Vector, rotation_3d: str) -> Vector:
@@ -90,7 +94,8 @@ def fastnoise_perlin(p: Vector, lattice: Lattice) -> Value:
 def fastnoise_value(p: Vector, lattice: Lattice) -> Value:
     """FastNoiseLite's value noise."""
     cell, inside = split(p, lattice.origin)
-    return interpolate("cubic", inside, lambda corner: _fastnoise_height(corner_key(lattice.seed, cell, corner)))
+    blend = interpolate("cubic", inside, lambda corner: _fastnoise_height(corner_key(lattice.seed, cell, corner)))
+    return blend * 2.0**-31
 
 
 @function
@@ -112,7 +117,7 @@ def fastnoise_value_cubic(p: Vector, lattice: Lattice) -> Value:
             return _fastnoise_height(corner_key(lattice.seed, cell, tail))
         return named("blend", dot(weights[-1 - len(tail)], (blend((step, *tail)) for step in (-1, 0, 1, 2))))
 
-    return blend(()) * 1.5 ** -len(p)
+    return blend(()) * (2.0**-31 * 1.5 ** -len(p))
 
 
 def compatible_family(

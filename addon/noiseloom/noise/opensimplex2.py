@@ -12,7 +12,8 @@ from ..compiler.ir import Value, Vector
 from ..compiler.language import dot, function, maximum, minimum, named, rounded, select, to_float, to_int, total
 from .cubic_grid import split
 from .family import Lattice
-from .fastnoiselite import compatible_family, corner_key, fastnoise_ramp, improve_planes
+from .fastnoiselite import axis_keys, compatible_family, corner_key, fastnoise_ramp, improve_planes
+from .hashing import join
 from .simplex_grid import corner_steps, falloff, unskewing
 
 
@@ -59,12 +60,13 @@ class _Grid(NamedTuple):
 
     def offset(self, flips: Sequence[Value | bool]) -> Vector:
         """From the point that lies past the sample along the flipped axes."""
-        steps = zip(self.gap, self.side, flips, strict=True)
-        return tuple((gap - select(flip, 1.0, 0.0)) * to_float(side) for gap, side, flip in steps)
+        near = named("near", tuple(gap * to_float(side) for gap, side in zip(self.gap, self.side, strict=True)))
+        far = named("far", tuple(x - to_float(side) for x, side in zip(near, self.side, strict=True)))
+        return tuple(map(select, flips, far, near))
 
     def bump(self, flips: Sequence[Value | bool], reach_squared: float) -> Value:
-        step = [select(flip, side, 0) for flip, side in zip(flips, self.side, strict=True)]
-        return _bump(corner_key(self.seed, self.cell, step), self.offset(flips), reach_squared)
+        keys = map(select, flips, named("far_key", axis_keys(self.cell, self.side)), axis_keys(self.cell, (0, 0, 0)))
+        return _bump(join([self.seed, *keys]), self.offset(flips), reach_squared)
 
 
 _NEAREST = (False, False, False)
