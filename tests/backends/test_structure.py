@@ -6,7 +6,7 @@ from hypothesis import given, settings
 
 import graphs
 from noiseloom.compiler.ir import Table, constant
-from noiseloom.compiler.language import function, loop, named, select, to_float, when
+from noiseloom.compiler.language import dot, function, loop, named, select, to_float, when
 from targets import CPU_LEVELS, TARGETS, evaluate, run
 
 pytestmark = pytest.mark.parametrize("target", TARGETS)
@@ -87,6 +87,8 @@ TABLES = {
     "large": RANDOM.normal(size=(256, 2)),
     "signs": RANDOM.integers(-1, 2, (64, 3)).astype(float),
     "few_rows": RANDOM.normal(size=(24, 2))[RANDOM.integers(0, 24, 128)],
+    "few_sizes": RANDOM.normal(size=7)[RANDOM.integers(0, 7, (128, 2))] * RANDOM.choice([-1, 1], (128, 2)),
+    "few_integers": RANDOM.integers(-(2**31), 2**31, 4)[RANDOM.integers(0, 4, (256, 1))],
     "bytes": RANDOM.permutation(256)[:, None],
     "integers": RANDOM.integers(-(2**31), 2**31, (16, 3)),
 }
@@ -98,6 +100,20 @@ def test_a_cyclic_table_takes_any_index(target, name, monkeypatch):
     for level in CPU_LEVELS if target == "native" else [""]:
         monkeypatch.setenv("NOISELOOM_CPU", level)
         assert_equal(evaluate(target, lambda i: table[i], index), table.rows()[index % table.length].T)
+
+
+def test_a_row_with_a_shared_sign_enters_products(target):
+    table, index = Table.of("negated", TABLES["negated"]), np.arange(64)
+    weights = RANDOM.normal(size=(3, 64)).astype(np.float32)
+
+    def body(i, *w):
+        return dot(table[i], w), dot(table[i + 7], w), table[i + 7][1], table[i + 9][0] * w[0] + table[i + 20][1]
+
+    def row(shift):
+        return table.rows()[(index + shift) % 32].T
+
+    expected = [(row(0) * weights).sum(0), (row(7) * weights).sum(0), row(7)[1], row(9)[0] * weights[0] + row(20)[1]]
+    np.testing.assert_allclose(evaluate(target, body, index, *weights), expected, atol=1e-5)
 
 
 def test_a_plain_table_is_read_by_a_counter_or_per_sample(target):

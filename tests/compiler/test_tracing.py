@@ -1,5 +1,7 @@
 """What tracing makes of Python code: folding, sharing, capturing and refusing."""
 
+import weakref
+
 import numpy as np
 import pytest
 
@@ -52,6 +54,20 @@ def test_floats_fold_in_single_precision():
 def test_identities_leave_no_work(identity):
     function = traced(identity)
     assert function.results == function.parameters
+
+
+def test_values_are_freed_with_their_function():
+    def chain(x, start):
+        for step in range(500):
+            x = sin(x) + float(start + step)
+        return x
+
+    first = weakref.ref(traced(lambda x: chain(x, 0.123)).schedule[5])
+    for start in range(1000, 10**6, 1000):  # until the table of values is next swept
+        traced(lambda x, start=start: chain(x, start))
+        if first() is None:
+            break
+    assert first() is None
 
 
 def test_equal_work_is_done_once():

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import product
 from operator import add, mul, sub, truediv
 
-from .ir import Function, Settings, Value, in_order, node
+from .ir import Function, Settings, Value, node
 from .ops import Type
 
 Interval = tuple[float, float]
@@ -68,12 +67,7 @@ def _run(function: Function, args: Sequence[Interval], settings: Settings | None
 @lru_cache(maxsize=512)
 def _up_to_promises(function: Function) -> Function:
     """Whatever stands behind a promise is cut off unread."""
-    cut: dict[Value, Value] = {}
-    for value in function.schedule:
-        kept = value.args[1:] if value.op == "within" else value.args
-        cut[value] = node(value.op, value.type, [cut[arg] for arg in kept], value.detail)
-    results = tuple(cut[result] for result in function.results)
-    return replace(function, results=results, schedule=tuple(in_order(results)))
+    return function.rewritten(lambda v, args: node(v.op, v.type, args[1:] if v.op == "within" else args, v.detail))
 
 
 def _step(settings: Settings | None, value: Value, args: list[Interval]) -> Interval | Sequence[Interval]:

@@ -19,7 +19,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
 from typing import Any, NoReturn, TypeAlias, TypeVar
 from weakref import ref
@@ -105,7 +105,7 @@ def node(op: str, type: Type, args: Sequence[Value] = (), detail: Hashable = Non
     key = (op, type, *args, detail)
     known = _interned.get(key)
     if known is None or (value := known()) is None:
-        value = Value(op, type, key[2:-1], detail)
+        value = Value(op, type, tuple(args), detail)
         _interned[key] = ref(value)
         if len(_interned) > _interned.limit:
             _interned.sweep()
@@ -248,6 +248,15 @@ class Function:
             for arg in finished:  # NumPy's temporaries stay in the cache only if they are freed early
                 del known[arg]
         return [known[result] for result in self.results]
+
+    def rewritten(self, rewrite: Callable[[Value, list[Value]], Value]) -> Function:
+        """With each value replaced, given the replacements of its arguments. Nothing is simplified."""
+        new: dict[Value, Value] = {}
+        for value in self.schedule:
+            new[value] = rewrite(value, [new[arg] for arg in value.args])
+        results = tuple(new[result] for result in self.results)
+        needed = in_order(results)
+        return replace(self, results=results, schedule=tuple(in_order(filter(needed.__contains__, new.values()))))
 
 
 def in_order(roots: Iterable[Value], scope: int = 0) -> dict[Value, None]:

@@ -7,8 +7,9 @@ from ...compiler.inlining import Expansion
 from ...compiler.ir import Value, apply
 from ...compiler.language import clamp, equal, floor, select, to_float, to_int
 from ...compiler.series import remainder, series
-from .lookups import flipped, lookup
+from .lookups import lookup
 from .processors import Processor
+from .signs import flipped
 
 _to_bits, _from_bits = partial(apply, "to_bits"), partial(apply, "from_bits")
 _MANTISSA_BITS, _EXPONENT_BIAS = 23, 127

@@ -3,10 +3,9 @@
 LLVM would decide by where the two end up. Settling it first gives a sample the same bits however it is hoisted.
 """
 
-from dataclasses import replace
 from functools import lru_cache
 
-from ...compiler.ir import Function, Value, in_order, node
+from ...compiler.ir import Function, Value, node
 from ...compiler.ops import Type
 
 # (the sum, the product's position in it) -> an operation on the two factors and the other term
@@ -20,15 +19,12 @@ def fuse(function: Function) -> Function:
     Who else reads it must not matter: derivatives add readers, and a value is the same with or without them.
     """
     floored = {value.args[0] for value in function.schedule if value.op == "floor"}
-    new: dict[Value, Value] = {}
-    for value in function.schedule:
-        op, args = value.op, [new[arg] for arg in value.args]
-        for side in (1, 0) if op in ("add", "sub") and value.type is Type.FLOAT else ():
+
+    def rewrite(value: Value, args: list[Value]) -> Value:
+        for side in (1, 0) if value.op in ("add", "sub") and value.type is Type.FLOAT else ():
             if value.args[side].op == "mul" and value.args[side] not in floored:
-                op, args = _FUSED[op, side], [*new[value.args[side]].args, args[1 - side]]
-                break
+                return node(_FUSED[value.op, side], value.type, (*args[side].args, args[1 - side]))
         detail = fuse(value.detail) if isinstance(value.detail, Function) else value.detail
-        new[value] = args[0] if op == "rounded" else node(op, value.type, args, detail)
-    results = tuple(new[result] for result in function.results)
-    needed = in_order(results)
-    return replace(function, results=results, schedule=tuple(v for v in dict.fromkeys(new.values()) if v in needed))
+        return args[0] if value.op == "rounded" else node(value.op, value.type, args, detail)
+
+    return function.rewritten(rewrite)

@@ -52,8 +52,6 @@ class Plan(NamedTuple):
 
 def plans(function: Function, parameters: Sequence[Varies]) -> dict[Value, Plan]:
     """For the loops of a flat function that are worth it."""
-    if Varies.BY_COLUMN not in parameters:
-        return {}
     varies, found = _variation(function, parameters, has_cells=False), {}
     for value in function.schedule:
         if value.op == "loop" and _is_known(value.args[0]):

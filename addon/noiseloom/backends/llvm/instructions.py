@@ -58,6 +58,7 @@ SPELLINGS = {
     "select {m} {1}, {i} {2}, {i} {0}",
     "to_int": "fptosi {f} {a} to {i}; freeze {i} {0}",  # out of range gives some integer, never poison
     "to_float": "sitofp {i} {a} to {f}",
+    "flip": "bitcast {f} {a} to {i}; xor {i} {0}, {b}; bitcast {i} {1} to {f}",
     "to_bits": "bitcast {f} {a} to {i}",
     "from_bits": "bitcast {i} {a} to {f}",
 }

@@ -4,18 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from ...compiler.ir import Table, Value, Vector, apply, constant
+from ...compiler.ir import Table, Value, Vector, constant
 from ...compiler.language import select
 from .processors import Processor
+from .signs import flipped
 
 _MOST_PIECES = 4  # beyond that many shuffles a gather is as fast
-
-
-def flipped(x: Value, signs: Value) -> Value:
-    """-x where `signs` is negative."""
-    return x if signs.literal == 0 else apply("from_bits", apply("to_bits", x) ^ (signs & 1 << 31))
 
 
 def lookup(processor: Processor, value: Value, args: Sequence[Value]) -> Vector:
@@ -41,23 +37,28 @@ def _column(entries: NDArray[Any], index: Value, sizes: Sequence[int]) -> Value:
 
 def _irregular(entries: NDArray[Any], index: Value, sizes: Sequence[int]) -> Value:
     pieces = len(entries) // sizes[-1]
+    if pieces > 1 and len(np.unique(entries)) <= 4:
+        # In the order of their first appearance, so that columns with one pattern share their codes.
+        distinct = list(dict.fromkeys(entries))
+        return _through_codes([distinct.index(x) for x in entries], np.resize(distinct, 4), index, sizes)
     if pieces > 2 and entries.dtype.kind == "f" and len(np.unique(abs(entries))) <= 8:
-        return _through_codes(entries, index, sizes)
+        magnitudes, codes = np.unique(abs(entries), return_inverse=True)
+        return _through_codes(
+            codes + (entries < 0) * 8, np.outer([1, -1], np.resize(magnitudes, 8)).ravel(), index, sizes
+        )
     if 1 < pieces <= _MOST_PIECES:
         lower, upper = (_column(half, index, sizes) for half in np.split(entries, 2))
         return select(_top_bit(index, len(entries)) < 0, upper, lower)
     return Table.of("column", entries)[index][0]
 
 
-def _through_codes(entries: NDArray[Any], index: Value, sizes: Sequence[int]) -> Value:
-    """With few different sizes, an entry is a code of two or four bits, and a word holds many."""
-    magnitudes, codes = np.unique(abs(entries), return_inverse=True)
-    bits = 2 if len(magnitudes) <= 2 else 4
-    magnitudes = np.resize(magnitudes, 1 << bits - 1)
-    codes = np.resize(codes + (entries < 0) * len(magnitudes), max(len(entries), 32 // bits))
-    words = (codes.reshape(-1, 32 // bits) << np.arange(0, 32, bits)).sum(axis=1)
+def _through_codes(codes: ArrayLike, meanings: NDArray[Any], index: Value, sizes: Sequence[int]) -> Value:
+    """With 4 or 16 meanings, an entry is a code of two or four bits, and a word holds many."""
+    bits = len(meanings).bit_length() - 1
+    filled = np.resize(codes, max(np.size(codes), 32 // bits))
+    words = (filled.reshape(-1, 32 // bits) << np.arange(0, 32, bits)).sum(axis=1)
     word = _column(words, index >> (32 // bits - 1).bit_length(), sizes)
-    return _column(np.concatenate([magnitudes, -magnitudes]), word >> (index * bits & 31), sizes)
+    return _column(meanings, word >> (index * bits & 31), sizes)
 
 
 def _top_bit(index: Value, length: int) -> Value:

@@ -12,6 +12,7 @@ from .fusing import fuse
 from .hoisting import Varies
 from .instructions import ELEMENTS, Register, Writer
 from .processors import Processor
+from .signs import delay_flips
 
 # For each number in an array's entries. Unless they vary by column, one entry serves a whole row.
 Layout = tuple[Varies, ...]
@@ -32,12 +33,12 @@ class Module:
         self, function: Function, inputs: Sequence[Layout], widths: Sequence[int], processor: Processor
     ) -> None:
         parameters = [varies for layout in inputs for varies in layout]
-        # Each copy of a function takes time to compile, but on a grid only a copy can be hoisted.
-        shared = () if Varies.BY_COLUMN in parameters else worth_sharing(function)
-        self.function = fuse(prune(inline(function, expansions(processor), shared)))
+        is_grid = Varies.BY_COLUMN in parameters  # where calls and late flips would get in the way of hoisting
+        flat = fuse(prune(inline(function, expansions(processor), () if is_grid else worth_sharing(function))))
+        self.function = flat if is_grid else delay_flips(flat)
         self.inputs, self.widths, self.processor = inputs, widths, processor
         self.lanes = processor.lanes * (2 if size(self.function) <= DOUBLED_SIZE else 1)
-        self.plans = hoisting.plans(self.function, parameters)
+        self.plans = hoisting.plans(self.function, parameters) if is_grid else {}
 
     def text(self) -> str:
         writer = Writer(self.processor, self.lanes, self.function.tables)
