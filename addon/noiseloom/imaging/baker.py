@@ -125,15 +125,17 @@ class Baker:
             out[:, len(band.cells) * width :] = 0
         for column, cell in enumerate(band.cells):
             targets = [out[:, column * width : (column + 1) * width] for out in outs]
-            is_direct = len(slots) == 1 and targets[0].flags.c_contiguous
             for recipe, own in slots.items():
-                parts = targets if is_direct else [np.empty((len(band.rows), width, len(own)), np.float32)]
                 names = tuple(channels[slot][1] for slot in own)
                 laplacian = self._laplacian(recipe, cell, band.rows) if "curvature" in names else None
+                planes = [out[..., k : k + 1] for out in targets for k in range(out.shape[2])]
+                # A kernel writes only to contiguous arrays.
+                wanted = targets if len(slots) == 1 else [planes[slot] for slot in own]
+                parts = [part if part.flags.c_contiguous else np.empty(part.shape, np.float32) for part in wanted]
                 self._evaluate(recipe, cell, names, band.rows, self.columns, parts, is_srgb, laplacian)
-                planes = [plane for target in targets for plane in np.moveaxis(target, 2, 0)]
-                for index, slot in enumerate([] if is_direct else own):
-                    planes[slot][...] = parts[0][..., index]
+                for target, part in zip(wanted, parts, strict=True):
+                    if target is not part:
+                        target[...] = part
 
     def image(self, sheet: Sheet, channels: Channels, is_srgb: bool, *images: Floats) -> Steps[None]:
         """Fill whole images, which have their bottom row first, in one pass."""

@@ -60,7 +60,11 @@ class Domain:
 
 
 def per_column(*parts: ArrayLike) -> Floats:
-    return np.stack(np.broadcast_arrays(*parts), axis=-1, dtype=np.float32)[None]
+    """The first part has a number for each column. The others may have one for all."""
+    result = np.empty((1, np.size(parts[0]), len(parts)), np.float32)
+    for index, part in enumerate(parts):
+        result[0, :, index] = part
+    return result
 
 
 def per_row(*parts: ArrayLike) -> Floats:
