@@ -1,11 +1,11 @@
-"""Vertex groups on meshes that are too large to read by hand."""
+"""Masks that Blender stores in its own ways, and edits to them."""
 
 import bpy
 import numpy as np
 import pytest
 
-from meshes import CONSTANT, grid, shown
-from noiseloom.blender.displacing import masks
+from meshes import CONSTANT, add, attribute, grid, shown
+from noiseloom.blender.displacing import masks, mesh_data
 
 
 @pytest.fixture
@@ -44,3 +44,29 @@ def test_a_handler_reads_a_group_once_and_makes_no_scratch(painted, monkeypatch)
     weights[[0, 9]] = 0.25
     assert shown(obj)[0][:, 2] == pytest.approx(weights, abs=1e-6)
     assert len(reads) == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "field", "full"), [("BYTE_COLOR", "color", (1,) * 4), ("INT8", "value", 1), ("BOOLEAN", "value", True)]
+)
+def test_an_edit_to_the_last_item_of_a_packed_attribute_is_seen(use_recipe, kind, field, full):
+    use_recipe(CONSTANT)
+    obj = grid(2)
+    for item in obj.data.attributes.new("Mask", kind, "POINT").data:
+        setattr(item, field, np.multiply(full, False).tolist())
+    bpy.ops.noiseloom.displace(strength=1, mask="Mask")
+    setattr(obj.data.attributes["Mask"].data[8], field, full)
+    obj.data.update()
+    assert shown(obj)[0][:, 2] == pytest.approx([0] * 8 + [1])
+
+
+def test_the_same_numbers_on_another_domain_are_another_mask(use_recipe):
+    use_recipe(CONSTANT)
+    obj = add("torus")  # which has as many faces as vertices
+    results = []
+    for domain in ("POINT", "FACE"):
+        mesh_data.write(obj.data, "Mask", np.float32(np.arange(576) % 2)[:, None], domain)
+        obj.data.update()
+        bpy.ops.noiseloom.displace(strength=1, mask="Mask")
+        results.append(set(attribute(obj, "noiseloom_height").round(4).tolist()))
+    assert results == [{0, 1}, {0.5}]

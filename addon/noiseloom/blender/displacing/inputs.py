@@ -75,8 +75,12 @@ def mask_and_uvs(obj: Any, mesh: Any) -> tuple[Floats | None, Floats | None]:
 
 
 def fingerprint(obj: Any, mesh: Any) -> int:
-    """Changes when `survey` would give another surface."""
-    return mesh_data.fingerprint(mesh, *mask_and_uvs(obj, mesh))
+    """Changes when `survey` would give another surface at the same settings."""
+    chosen = obj.noiseloom
+    names = [mesh_data.uv_layer(mesh, chosen.uv_map).name] if chosen.space == "UV" else []
+    if chosen.mask in obj.vertex_groups:
+        return mesh_data.fingerprint(mesh, names, masks.weights(obj, mesh, chosen.mask))
+    return mesh_data.fingerprint(mesh, [*names, masks.attribute(mesh, chosen.mask).name] if chosen.mask else names)
 
 
 def _check_vertices(mesh: Any) -> None:

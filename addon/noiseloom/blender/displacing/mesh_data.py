@@ -1,6 +1,8 @@
 """Read and write meshes as arrays. Attributes are a hundred times faster than `vertices` and `loops`."""
 
 import ctypes
+import zlib
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -22,7 +24,7 @@ _LAYOUTS: dict[str, tuple[str, int, Any]] = {
     "FLOAT_COLOR": ("color", 4, np.float32),
     "BYTE_COLOR": ("color", 4, np.float32),
 }
-_NARROW = ("INT8", "BOOLEAN", "INT16_2D", "BYTE_COLOR")  # stored in under 32 bits a number
+_PACKED_BYTES = {"INT8": 1, "INT16_2D": 4, "BYTE_COLOR": 4}  # of an item, where it is not stored as it is read
 _KINDS = {1: "FLOAT", 3: "FLOAT_VECTOR"}
 _SHAPE = ("position", ".edge_verts", ".corner_vert", "sharp_face", "sharp_edge", "custom_normal")
 
@@ -40,23 +42,23 @@ def read(mesh: Any, name: str, missing: tuple[int, int, Any] = (0, 1, np.int32))
 
 
 def _memory(collection: Any, width: int, element: Any, extra: int = 0) -> NDArray[Any]:
-    """Blender's own array of 32-bit numbers, and `extra` rows past its items. Good until the mesh is next touched.
+    """Blender's own array, and `extra` rows past its items. Good until the mesh is next touched.
 
     Reaching for an item makes Blender stop sharing the array with other meshes, as it does for an assignment.
     """
     if not (count := len(collection)):
         return np.zeros((extra, width), element)
-    start = collection[0].as_pointer()
-    if collection[count - 1].as_pointer() != start + 4 * width * (count - 1):
+    start, stride = collection[0].as_pointer(), width * np.dtype(element).itemsize
+    if collection[count - 1].as_pointer() != start + stride * (count - 1):
         raise RuntimeError("This version of Blender does not store meshes as plain arrays")
-    words = np.ctypeslib.as_array(ctypes.cast(start, ctypes.POINTER(ctypes.c_int32)), (count + extra, width))
-    return np.asarray(words.view(element))
+    stored = np.ctypeslib.as_array(ctypes.cast(start, ctypes.POINTER(ctypes.c_uint8)), (count + extra, stride))
+    return np.asarray(stored.view(element))
 
 
 def borrow(mesh: Any, name: str, missing: tuple[int, int, Any] = (0, 1, np.int32)) -> NDArray[Any]:
     """`read` without a copy, good until the mesh is next touched."""
     attribute = mesh.attributes.get(name)
-    if attribute is None or attribute.data_type in _NARROW:
+    if attribute is None or attribute.data_type in _PACKED_BYTES:
         return read(mesh, name, missing)
     return _memory(attribute.data, *_LAYOUTS[attribute.data_type][1:])
 
@@ -89,17 +91,21 @@ def arrays(mesh: Any) -> Mesh:
         corner_edges=borrow(mesh, ".corner_edge")[:, 0],
         face_starts=face_starts(mesh),
         face_normals=_memory(mesh.polygon_normals, 3, np.float32),
-        flat_faces=read(mesh, "sharp_face", (len(mesh.polygons), 1, np.bool_))[:, 0],
-        sharp_edges=read(mesh, "sharp_edge", (len(mesh.edges), 1, np.bool_))[:, 0],
+        flat_faces=borrow(mesh, "sharp_face", (len(mesh.polygons), 1, np.bool_))[:, 0],
+        sharp_edges=borrow(mesh, "sharp_edge", (len(mesh.edges), 1, np.bool_))[:, 0],
         custom_normals=corner_normals(mesh) if mesh.has_custom_normals else None,
     )
 
 
-def fingerprint(mesh: Any, *others: NDArray[Any] | None) -> int:
-    """Changes when the mesh's shape, its shading or one of the other arrays does."""
-    result = len(mesh.polygons)
-    for array in (*(borrow(mesh, name) for name in _SHAPE), *others):
-        result = checksum(np.frombuffer(b"-", np.uint8) if array is None else array, result)
+def fingerprint(mesh: Any, names: Sequence[str], *others: NDArray[Any]) -> int:
+    """Changes when the mesh's shape, its shading, one of the named attributes or one of the other arrays does."""
+    attributes = [mesh.attributes[name] for name in dict.fromkeys((*_SHAPE, *names)) if name in mesh.attributes]
+    result = zlib.crc32(repr((len(mesh.polygons), [(a.name, a.data_type, a.domain) for a in attributes])).encode())
+    for attribute in attributes:
+        size = _PACKED_BYTES.get(attribute.data_type)
+        result = checksum(_memory(attribute.data, size, np.uint8) if size else borrow(mesh, attribute.name), result)
+    for array in others:
+        result = checksum(array, result)
     return result
 
 
@@ -107,10 +113,9 @@ def is_numeric(attribute: Any) -> bool:
     return attribute.data_type in _LAYOUTS
 
 
-def all_attributes(mesh: Any) -> list[NDArray[Any]]:
-    """The user's own, such as creases and UV maps: what modifiers may read or pass on. Borrowed."""
-    names = sorted(a.name for a in mesh.attributes if is_numeric(a) and not a.name.startswith((".", "noiseloom_")))
-    return [borrow(mesh, name) for name in names if name not in _SHAPE]
+def own_attributes(mesh: Any) -> list[str]:
+    """The user's, such as creases and UV maps: what modifiers may read or pass on."""
+    return sorted(a.name for a in mesh.attributes if is_numeric(a) and not a.name.startswith((".", "noiseloom_")))
 
 
 def uv_layer(mesh: Any, name: str) -> Any:

@@ -147,7 +147,7 @@ def _source(obj: Any, builders: list[Any], depsgraph: Any, memory: _Memory) -> s
         if builders:
             names = [chosen.mask, *(getattr(modifier, "vertex_group", "") for modifier in builders)]
             weights = [masks.weights(obj, mesh, name) for name in names if name in obj.vertex_groups]
-            checksum = mesh_data.fingerprint(mesh, *mesh_data.all_attributes(mesh), *weights)
+            checksum = mesh_data.fingerprint(mesh, mesh_data.own_attributes(mesh), *weights)
         else:
             checksum = inputs.fingerprint(obj, mesh)
         memory.outline, memory.source = outline, repr((checksum, reading))
