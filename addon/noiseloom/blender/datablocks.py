@@ -15,3 +15,17 @@ def needs_copy(block: Any) -> bool:
 def is_local(block: Any) -> bool:
     """Changes to a library override are possible, but are lost when the file is opened again."""
     return bool(block.is_editable and not block.override_library)
+
+
+def assign_material(slot: Any, material: Any) -> None:
+    """For the slot's object only. A mesh that others share keeps its own."""
+    if needs_copy(slot.id_data.data):
+        slot.link = "OBJECT"
+    slot.material = material
+
+
+def unshared_material(slot: Any) -> Any:
+    """The slot's material, which is copied first if a change to it would reach other objects."""
+    if needs_copy(slot.material) or (slot.link == "DATA" and needs_copy(slot.id_data.data)):
+        assign_material(slot, slot.material.copy())
+    return slot.material

@@ -8,8 +8,8 @@ from ..backends.arrays import fastest_backend
 from ..parameters import RecipeError
 from . import recipes
 from .layer_panel import draw_layer, draw_steps, list_button
+from .list_editing import active_layer
 from .panel_parts import SidebarPanel, fields, message
-from .recipe_operators import active_layer
 
 
 class NOISELOOM_UL_layers(bpy.types.UIList):

@@ -19,6 +19,7 @@ from . import (
     fitting,
     icons,
     layer_panel,
+    list_editing,
     preset_gallery,
     recipe_operators,
     recipe_panel,
@@ -30,6 +31,7 @@ from . import (
 MODULES = (
     recipes,
     recipe_operators,
+    list_editing,
     layer_panel,
     icons,
     preset_gallery,

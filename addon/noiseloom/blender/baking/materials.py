@@ -7,7 +7,7 @@ import bpy
 from ...imaging.job import Job
 from ...imaging.maps import MAPS
 from ...imaging.settings import Look
-from ..datablocks import needs_copy
+from ..datablocks import assign_material, unshared_material
 from ..node_writer import NodeWriter
 
 _NODE_PITCH = 290
@@ -44,12 +44,10 @@ def create(name: str, maps: dict[str, Any]) -> Any:
 
 
 def assign(obj: Any, material: Any) -> None:
-    """In the active slot. A mesh that others share keeps its own material."""
+    """In the active slot."""
     if not obj.material_slots:
         obj.data.materials.append(None)
-    if needs_copy(obj.data):
-        obj.material_slots[obj.active_material_index].link = "OBJECT"
-    obj.active_material = material
+    assign_material(obj.material_slots[obj.active_material_index], material)
 
 
 def add_normal_map(obj: Any, image: Any) -> list[str]:
@@ -67,21 +65,11 @@ def add_normal_map(obj: Any, image: Any) -> list[str]:
             for node in earlier:
                 node.image = image
         elif any(map(_is_free, _nodes(slot.material))):
-            _link_normal_map(_unshared(obj, slot), image)
+            _link_normal_map(unshared_material(slot), image)  # the map fits this one object
         else:
             crowded.append(slot.material.name)
     refit(image)
     return crowded
-
-
-def _unshared(obj: Any, slot: Any) -> Any:
-    """The map fits this one object, so whoever shares its material must not get it."""
-    material, must_move = slot.material, slot.link == "DATA" and needs_copy(obj.data)
-    if must_move:
-        slot.link = "OBJECT"
-    if must_move or needs_copy(material):
-        slot.material = material.copy()
-    return slot.material
 
 
 def _link_normal_map(material: Any, image: Any) -> None:

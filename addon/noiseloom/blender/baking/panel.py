@@ -11,7 +11,7 @@ from ..panel_parts import fields, message, section
 from ..recipe_panel import RecipePanel, in_image_editor
 from ..shading import gpu_baking
 from . import progress, surfaces, upkeep
-from .operators import current_images
+from .map_operators import current_images
 
 _AREA_KEYS = {
     "PLANE": ("origin", "extent", "sampling", "fade"),

@@ -28,7 +28,7 @@ class LongOperator(Operator):
 
     @classmethod
     def obstacle(cls, context: Any) -> str | None:
-        return "A bake is running; wait for it, or press Esc" if running else None
+        return "A bake is running; wait for it, or press Esc" if running else super().obstacle(context)
 
     def invoke(self, context: Any, _event: Any) -> set[Any]:
         return self.execute(context)

@@ -9,7 +9,7 @@ from ... import presets
 from ...imaging import ramps
 from ...sampling import sample
 from .. import recipes
-from ..datablocks import needs_copy
+from ..datablocks import unshared_material
 from ..node_writer import NodeWriter, fill_ramp
 from . import mesh_data
 from .node_groups import HEIGHT, SLOPE
@@ -71,11 +71,7 @@ def follow_preset(obj: Any, preset: str) -> None:
     for slot in obj.material_slots:
         material = slot.material
         if material and _AS_MADE in material and material[_AS_MADE] == _colors(material):
-            if slot.link == "DATA" and needs_copy(obj.data):
-                slot.link, slot.material = "OBJECT", material
-            if needs_copy(material):
-                slot.material = material.copy()
-            _paint(slot.material, obj, preset)
+            _paint(unshared_material(slot), obj, preset)
 
 
 def _colors(material: Any) -> str:

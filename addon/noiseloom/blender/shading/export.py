@@ -3,14 +3,13 @@
 from typing import Any
 
 import bpy
-from bpy_extras.io_utils import ExportHelper
 
 from ... import shaders
 from ...files import safe_name
 from ...recipe import godot
 from .. import properties, recipes
 from ..properties import props
-from ..recipe_operators import RecipeOperator, chosen_path
+from ..recipe_operators import ExportOperator, RecipeOperator, chosen_path
 
 _DESTINATIONS = {
     "file": ("File", "Save a file"),
@@ -116,12 +115,11 @@ class NOISELOOM_OT_export_shader(RecipeOperator):
             self.report({"INFO"}, f"Copied {len(source.splitlines())} lines")
 
 
-class NOISELOOM_OT_export_godot_noise(RecipeOperator, ExportHelper):  # type: ignore[misc]
+class NOISELOOM_OT_export_godot_noise(ExportOperator):
     """Save the active recipe as a FastNoiseLite resource, which gives the same values in Godot's scripts"""
 
     bl_idname = "noiseloom.export_godot_noise"
     bl_label = "Export Godot Noise"
-    bl_options = {"REGISTER"}
 
     filename_ext = godot.SUFFIX
     filter_glob: props.StringProperty(default=f"*{godot.SUFFIX}", options={"HIDDEN"})
@@ -134,10 +132,6 @@ class NOISELOOM_OT_export_godot_noise(RecipeOperator, ExportHelper):  # type: ig
         except ValueError as error:
             return str(error)
         return super().obstacle(context)
-
-    def invoke(self, context: Any, event: Any) -> Any:
-        self.filepath = safe_name(context.scene.noiseloom_recipe.name) + self.filename_ext
-        return ExportHelper.invoke(self, context, event)
 
     def run(self, context: Any) -> None:
         recipes.read(context.scene.noiseloom_recipe).save(bpy.path.ensure_ext(str(chosen_path(self)), godot.SUFFIX))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from .. import live
-from ..datablocks import needs_copy
+from ..datablocks import assign_material
 from ..displacing import stack
 from ..displacing.node_groups import HEIGHT, OFFSET
 from ..node_writer import NodeWriter
@@ -57,9 +57,7 @@ def share_out() -> dict[Any, Placement]:
         for placement in others:
             placements[copy := material.copy()] = placement
             for slot in groups[placement]:
-                if needs_copy(slot.id_data.data):
-                    slot.link = "OBJECT"
-                slot.material = copy
+                assign_material(slot, copy)
     return placements
 
 

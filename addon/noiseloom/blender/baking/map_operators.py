@@ -1,0 +1,73 @@
+"""Operators that set maps up, and show them."""
+
+from typing import Any
+
+import bpy
+
+from ...imaging import ramps
+from ..base_operator import Operator
+from ..node_writer import fill_ramp
+from ..recipe_operators import EditOperator
+from . import images, materials
+
+
+class NOISELOOM_OT_create_material(Operator):
+    """Wire the baked maps into a new material for the active object"""
+
+    bl_idname = "noiseloom.create_material"
+    bl_label = "Create Material"
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        obj = context.active_object
+        return (obj and materials.obstacle(obj)) or (None if current_images(context) else "Bake some maps first")
+
+    def run(self, context: Any) -> None:
+        obj = context.active_object
+        material = materials.create(context.scene.noiseloom_recipe.name, current_images(context))
+        if obj:
+            materials.assign(obj, material)
+            if obj.type == "MESH" and not obj.data.uv_layers:
+                self.report({"WARNING"}, f"{obj.name} has no UV map; unwrap it to see the maps")
+        else:
+            material.use_fake_user = True
+        self.report({"INFO"}, f"Created {material.name}")
+
+
+def current_images(context: Any) -> dict[str, Any]:
+    """The active recipe's images: the active object's own, if it has any or the domain is a mesh."""
+    texture, obj = context.scene.noiseloom_recipe, context.active_object
+    own, common = images.of(texture, obj) if obj else {}, images.of(texture, None)
+    return (own or common) if context.scene.noiseloom_bake.domain == "SURFACE" else (common or own)
+
+
+class NOISELOOM_OT_add_ramp(EditOperator):
+    """Choose the color map's colors"""
+
+    bl_idname = "noiseloom.add_ramp"
+    bl_label = "Edit Colors"
+
+    def run(self, context: Any) -> None:
+        texture = context.scene.noiseloom_recipe
+        texture.use_color_ramp = True
+        fill_ramp(texture.color_ramp, ramps.DEFAULT)
+
+
+class NOISELOOM_OT_show_image(Operator):
+    """Show this image"""
+
+    bl_idname = "noiseloom.show_image"
+    bl_label = "Show Image"
+    bl_options = {"INTERNAL"}
+
+    name: bpy.props.StringProperty(name="Name", description="The image's name")
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        return None if context.area and context.area.type == "IMAGE_EDITOR" else "This needs an Image Editor"
+
+    def run(self, context: Any) -> None:
+        context.space_data.image = bpy.data.images.get(self.name)
+
+
+CLASSES = (NOISELOOM_OT_create_material, NOISELOOM_OT_add_ramp, NOISELOOM_OT_show_image)
