@@ -18,12 +18,14 @@ def ground(obj):
     return [stop.color[:3] for stop in obj.active_material.node_tree.nodes["Ground"].color_ramp.elements]
 
 
-def test_a_preset_grows_to_the_terrain_that_takes_it():
+def test_a_preset_and_what_is_added_to_it_grow_to_the_terrain():
     found = []
     for size in (2, 256):
         bpy.ops.noiseloom.add_terrain(resolution=24, size=size)
         for preset in ("dunes", "volcano"):
             bpy.ops.noiseloom.new_recipe(preset=preset)
+        for name, kind in (("LAYERS", ""), ("SHAPE", "bands"), ("MASKS", "radial")):
+            bpy.ops.noiseloom.edit_list(list=name, action="ADD", kind=kind)
         found.append(heights(bpy.context.object) / size)
     assert np.ptp(found[0]) > 0.05
     np.testing.assert_allclose(*found, atol=1e-4)

@@ -134,3 +134,12 @@ def test_own_presets(use_recipe, tmp_path, monkeypatch):
     assert active() == replace(recipe, name="../Mein Fels 山")
     bpy.ops.noiseloom.delete_preset(preset=stem)
     assert not preset_gallery.user_presets()
+
+
+def test_a_new_layer_mask_reads_another_layer_and_follows_its_name(use_recipe):
+    use_recipe({"name": "Base"})
+    bpy.ops.noiseloom.edit_list(list="LAYERS", action="ADD")
+    bpy.ops.noiseloom.edit_list(list="MASKS", action="ADD", kind="layer")
+    assert active().layers[1].masks[0].layer == "Base"
+    bpy.context.scene.noiseloom_recipe.noiseloom.layers[0].name = "Hills"
+    assert active().layers[1].masks[0].layer == "Hills"

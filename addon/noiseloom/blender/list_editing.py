@@ -5,7 +5,8 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
 
-from ..parameters import Items
+from ..parameters import Items, Record
+from ..presets.scaling import scaled_layer, scaled_mask, scaled_step
 from ..recipe.layer import Layer
 from ..recipe.model import Recipe
 from ..recipe.modifiers import Mask, Shape
@@ -61,8 +62,7 @@ class NOISELOOM_OT_edit_list(EditOperator):
             raise ValueError(f"{declared.label} has no item {self.index + 1}")
         position = max(0, min(self.index + {"UP": -1, "DOWN": 1, "ADD": count}.get(self.action, 0), count - 1))
         if self.action == "ADD":
-            kind = {"kind": self.kind} if self.kind and declared.record in (Shape, Mask) else {}
-            properties.write(_next_layer(items) if declared.record is Layer else declared.record(**kind), items.add())
+            properties.write(_new_item(declared.record, self.kind, settings), items.add())
         elif self.action == "REMOVE":
             items.remove(order.pop(self.index))
         else:
@@ -78,10 +78,17 @@ def active_layer(settings: Any) -> Any:
     return settings.layers[min(settings.active_layer, len(settings.layers) - 1)]
 
 
-def _next_layer(layers: Any) -> Layer:
-    """Finer and weaker than a base layer, so that it reads as added detail."""
+def _new_item(record: type[Record], kind: str, settings: Any) -> Record:
+    """One that is valid as it is, and of a size to show."""
+    layers, scale, options = settings.layers, settings.preset_scale, {"kind": kind} if kind else {}
+    if record is Shape:
+        return scaled_step(Shape.parse(options), scale)
+    if record is Mask:
+        others = [layer.name for layer in layers if layer.name and layer != active_layer(settings)]
+        return scaled_mask(Mask.parse(options | {"layer": others[0] if others and kind == "layer" else ""}), scale)
+    # Finer and weaker than a base layer, so that it reads as added detail.
     name = next(name for number in range(len(layers) + 1, 200) if (name := f"Layer {number}") not in layers)
-    return Layer(name=name, seed=len(layers), frequency=4.0, amplitude=0.25, octaves=3.0)
+    return scaled_layer(Layer(name=name, seed=len(layers), frequency=4.0, amplitude=0.25, octaves=3.0), scale)
 
 
 CLASSES = (NOISELOOM_OT_edit_list,)

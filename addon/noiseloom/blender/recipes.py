@@ -77,10 +77,20 @@ def _fit_dimensions(layer: Any, _context: bpy.types.Context) -> None:
         layer.dimensions = min(allowed, key=lambda count: abs(count - layer.dimensions))
 
 
+def _follow_name(layer: Any, _context: bpy.types.Context) -> None:
+    """Masks find a layer by its name."""
+    layers, former = layer.id_data.noiseloom.layers, layer.get("former_name")
+    layer["former_name"] = layer.name
+    if former and former not in layers:
+        for mask in (mask for other in layers for mask in other.masks if mask.layer == former):
+            mask.layer = layer.name
+
+
 _GROUPS: dict[type[Record], type] = {}
 for _record in (Warp, Shape, Mask, Layer):
     _GROUPS[_record] = properties.group(f"Noiseloom{_record.__name__}", properties.annotations(_record, _GROUPS))
-_GROUPS[Layer].__annotations__["family"] = properties.annotations(Layer, _GROUPS, _fit_dimensions)["family"]
+for _key, _update in (("family", _fit_dimensions), ("name", _follow_name)):
+    _GROUPS[Layer].__annotations__[_key] = properties.annotations(Layer, _GROUPS, _update)[_key]
 
 NoiseloomRecipe = properties.group(
     "NoiseloomRecipe",

@@ -14,15 +14,16 @@ def scaled(recipe: Recipe, factor: float) -> Recipe:
     """The same values, `factor` times as far from the origin, at the same times."""
     if factor == 1:
         return recipe
-    layers = tuple(_layer(layer, factor) for layer in recipe.layers)
-    return replace(recipe, period=_times(recipe.period, factor), layers=layers, shape=_steps(recipe.shape, factor))
+    layers = tuple(scaled_layer(layer, factor) for layer in recipe.layers)
+    shape = tuple(scaled_step(step, factor) for step in recipe.shape)
+    return replace(recipe, period=_times(recipe.period, factor), layers=layers, shape=shape)
 
 
 def _times(vector: tuple[float, ...], factor: float) -> tuple[float, ...]:
     return tuple(x * factor for x in vector)
 
 
-def _layer(layer: Layer, factor: float) -> Layer:
+def scaled_layer(layer: Layer, factor: float) -> Layer:
     warp, speed = layer.warp, 1.0 if layer.evolve is None else layer.evolve
     return replace(
         layer,
@@ -31,15 +32,15 @@ def _layer(layer: Layer, factor: float) -> Layer:
         warp=warp and replace(warp, frequency=warp.frequency / factor, strength=warp.strength * factor),
         drift=_times(layer.drift, factor),
         evolve=speed * factor if layer.has_time else None,  # the frequency applies to the time too
-        shape=_steps(layer.shape, factor),
-        masks=tuple(_mask(mask, factor) for mask in layer.masks),
+        shape=tuple(scaled_step(step, factor) for step in layer.shape),
+        masks=tuple(scaled_mask(mask, factor) for mask in layer.masks),
     )
 
 
-def _steps(steps: tuple[Shape, ...], factor: float) -> tuple[Shape, ...]:
-    return tuple(replace(step, frequency=step.frequency / factor) if step.kind == "bands" else step for step in steps)
+def scaled_step(step: Shape, factor: float) -> Shape:
+    return replace(step, frequency=step.frequency / factor) if step.kind == "bands" else step
 
 
-def _mask(mask: Mask, factor: float) -> Mask:
+def scaled_mask(mask: Mask, factor: float) -> Mask:
     growth = factor if mask.kind in FALLOFFS else 1 / factor if mask.kind == "slope" else 1
     return replace(mask, center=_times(mask.center, factor), low=mask.low * growth, high=mask.high * growth)
