@@ -69,6 +69,15 @@ def tour():
     scene, ops = bpy.context.scene, bpy.ops.noiseloom
     with bpy.context.temp_override(window=window, area=view):
         bpy.ops.object.delete()
+        # A button does not carry one object's settings over to the next, and keeps hard edges.
+        for preset in ("waves", "bark"):
+            bpy.ops.mesh.primitive_cube_add()
+            ops.new_recipe(preset=preset)
+            ops.displace("INVOKE_DEFAULT", True)
+            assert bpy.context.object.noiseloom.strength == scene.noiseloom_recipe.noiseloom_look.strength
+            ops.subdivide("INVOKE_DEFAULT", True)
+            assert bpy.context.object.modifiers[0].subdivision_type == "SIMPLE"
+            bpy.ops.object.delete()
     # An operator's own panel shows only after a call that can be undone.
     for name, options in (
         ("add_rock", {"resolution": 2}),

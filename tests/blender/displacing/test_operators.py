@@ -200,3 +200,11 @@ def test_subdivide_gives_a_plane_detail_and_keeps_it_square(use_recipe):
         assert np.abs(points[:, :2].sum(axis=1)).max() == pytest.approx(2)
         assert len(np.unique(points[:, 2])) > side * side / 2
     assert len(obj.modifiers) == 2
+
+
+def test_subdivide_can_keep_a_cube_its_size(use_recipe):
+    use_recipe(GENTLE)
+    obj = add("cube")
+    bpy.ops.noiseloom.displace(strength=0)
+    bpy.ops.noiseloom.subdivide(use_smoothing=False)
+    assert np.abs(shown(obj)[0]).max(axis=1) == pytest.approx(1, abs=1e-5)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import bpy
-from bpy.props import IntProperty
+from bpy.props import BoolProperty, IntProperty
 
 from ...geometry.settings import Displacement
 from .. import datablocks, properties, recipes
@@ -85,7 +85,7 @@ class NOISELOOM_OT_displace(MeshOperator):
     def invoke(self, context: Any, _event: Any) -> set[Any]:
         # From the panel, an object that is displaced keeps its settings, and another starts at the recipe's strength.
         obj, texture = context.active_object, context.scene.noiseloom_recipe
-        for key in [key for key in _OPTIONS if not self.properties.is_property_set(key, ghost=False)]:
+        for key in [key for key in _OPTIONS if not self.properties.is_property_set(key)]:
             if obj and stack.find(obj):
                 setattr(self, key, getattr(obj.noiseloom, key))
             elif key == "strength" and texture and texture.noiseloom_look.is_property_set(key):
@@ -185,12 +185,28 @@ class NOISELOOM_OT_subdivide(DisplacedOperator):
     bl_idname = "noiseloom.subdivide"
     bl_label = "Subdivide"
 
+    use_smoothing: BoolProperty(
+        name="Smooth",
+        description="Round the shape off; turn off to keep hard edges and exact sizes",
+        default=True,
+        options={"SKIP_SAVE"},
+    )
+
+    def invoke(self, context: Any, _event: Any) -> set[Any]:
+        obj = self.objects(context)[0]
+        if not self.properties.is_property_set("use_smoothing"):
+            modifier, has_creases = stack.subdivision(obj), results.has_corner_normals(refresh.holders(obj)[0])
+            self.use_smoothing = modifier.subdivision_type != "SIMPLE" if modifier else not has_creases
+        return self.execute(context)
+
     def run(self, context: Any) -> None:
         for obj in self.objects(context):
             if (corners := len(refresh.holders(obj)[-1].loops)) > _MOST_FACES:
                 raise ValueError(f"{obj.name} would get {corners:,} faces; past {_MOST_FACES:,}, subdivide by hand")
         for obj in self.objects(context):
-            stack.subdivide(obj, len(refresh.holders(obj)[0].loops))
+            modifier = stack.subdivide(obj, len(refresh.holders(obj)[0].loops))
+            if self.properties.is_property_set("use_smoothing"):
+                modifier.subdivision_type = "CATMULL_CLARK" if self.use_smoothing else "SIMPLE"
 
 
 class NOISELOOM_OT_edit_object_recipe(Operator):

@@ -83,12 +83,14 @@ def configure(obj: Any, around: Neighbours, has_corner_normals: bool) -> None:
                 setattr(follower, switch, getattr(modifier, switch))
 
 
-def subdivide(obj: Any, corners: int) -> None:
+def subdivision(obj: Any) -> Any:
+    """The Subdivision modifier that makes the mesh that ours gets, if one does."""
+    return next((modifier for modifier in neighbours(obj).builders[-1:] if modifier.type == "SUBSURF"), None)
+
+
+def subdivide(obj: Any, corners: int) -> Any:
     """One more level, or as many as a coarse mesh needs to show any noise."""
-    builders = neighbours(obj).builders
-    if builders and builders[-1].type == "SUBSURF":
-        modifier = builders[-1]
-    else:
+    if not (modifier := subdivision(obj)):
         modifier = obj.modifiers.new("Subdivision", "SUBSURF")
         modifier.levels, modifier.render_levels = 0, 0
         modifier.boundary_smooth = "PRESERVE_CORNERS"  # a plane stays square
@@ -96,6 +98,7 @@ def subdivide(obj: Any, corners: int) -> None:
         obj.modifiers.move(obj.modifiers.find(modifier.name), obj.modifiers.find(find(obj).name))
     modifier.levels += max(1, math.ceil(math.log(_FEWEST_FACES / max(corners, 1), 4)) + 1)
     modifier.render_levels = max(modifier.render_levels, modifier.levels)
+    return modifier
 
 
 def _slot(modifier: Any, name: str) -> str:
