@@ -176,3 +176,15 @@ def test_operators_say_what_is_missing(use_recipe):
         bpy.ops.noiseloom.create_material()
     with pytest.raises(RuntimeError, match="displaced by a recipe"):
         bpy.ops.noiseloom.bake_detail()
+
+
+def test_a_spheres_maps_fit_the_planet_that_they_were_baked_for():
+    bpy.ops.noiseloom.add_planet(resolution=6)
+    bpy.ops.noiseloom.new_recipe(preset="gas_giant")
+    bpy.context.object.rotation_euler = 1, 2, 3
+    look_down(1.2, 16)
+    by_height = render()
+    bpy.ops.noiseloom.bake(domain="SPHERE", width=256, height=128, maps={"COLOR", "NORMAL"}, fade=False)
+    bpy.ops.noiseloom.create_material()
+    assert np.corrcoef(by_height[..., 2].ravel(), render()[..., 2].ravel())[0, 1] > 0.97
+    assert not bpy.context.object.active_material.node_tree.nodes["Principled BSDF"].inputs["Normal"].is_linked

@@ -6,6 +6,7 @@ import bpy
 
 from ...imaging import ramps
 from ..base_operator import Operator
+from ..displacing import stack
 from ..node_writer import fill_ramp
 from ..recipe_operators import EditOperator
 from . import images, materials
@@ -23,8 +24,8 @@ class NOISELOOM_OT_create_material(Operator):
         return (obj and materials.obstacle(obj)) or (None if current_images(context) else "Bake some maps first")
 
     def run(self, context: Any) -> None:
-        obj = context.active_object
-        material = materials.create(context.scene.noiseloom_recipe.name, current_images(context))
+        obj, texture = context.active_object, context.scene.noiseloom_recipe
+        material = materials.create(texture.name, current_images(context), stack.is_displaced_by(obj, texture))
         if obj:
             materials.assign(obj, material)
             if obj.type == "MESH" and not obj.data.uv_layers:

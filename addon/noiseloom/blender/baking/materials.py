@@ -6,7 +6,6 @@ import bpy
 
 from ...imaging.job import Job
 from ...imaging.maps import MAPS
-from ...imaging.settings import Look
 from ..datablocks import assign_material, unshared_material
 from ..node_writer import NodeWriter
 
@@ -20,16 +19,20 @@ def obstacle(obj: Any) -> str | None:
     return None if obj.is_editable else f"{obj.name} is linked from another file; make it local first"
 
 
-def create(name: str, maps: dict[str, Any]) -> Any:
+def create(name: str, maps: dict[str, Any], is_displaced: bool = False) -> Any:
+    """`is_displaced` says that the maps' recipe displaces the object that the material is for."""
     material: Any = bpy.data.materials.new(name)
     if hasattr(material, "cycles"):  # it may be disabled
         material.cycles.use_bump_map_correction = False  # which darkens steep normals in Cycles only
     nodes = NodeWriter.for_material(material)
-    wired: list[str] = [key for key in ("normal", "roughness", "color") if key in maps]
-    inputs = {key: _normal(nodes, maps[key]) if key == "normal" else _texture(nodes, maps[key]) for key in wired}
-    if "normal" not in maps and "height" in maps:
-        wired.append("height")
-        inputs["normal"] = _bump(nodes, maps["height"])
+    # A displaced ball has the relief already, and its UVs are seldom those of a UV Sphere.
+    globes = [key for key, image in maps.items() if is_displaced and _job(image).area.domain == "sphere"]
+    relief = [key for key in ("normal", "height") if key in maps and key not in globes][:1]
+    inputs = {"normal": (_normal if key == "normal" else _bump)(nodes, maps[key]) for key in relief}
+    inputs |= {
+        key: (_globe if key in globes else _texture)(nodes, maps[key]) for key in ("roughness", "color") if key in maps
+    }
+    wired = {*relief, "roughness", "color"}
     shader = nodes.add("ShaderNodeBsdfPrincipled")
     for key, socket in (("color", "Base Color"), ("roughness", "Roughness"), ("normal", "Normal")):
         nodes.feed(shader.inputs[socket], inputs.get(key))
@@ -97,20 +100,26 @@ def _spread(tree: Any) -> None:
 
 
 def _texture(nodes: NodeWriter, image: Any) -> Any:
-    job = Job.from_json(image.noiseloom.job)
-    extension = "EXTEND" if job.area.domain in ("surface", "sphere") else "REPEAT"
+    extension = "EXTEND" if _job(image).area.domain in ("surface", "sphere") else "REPEAT"
     return nodes.output("ShaderNodeTexImage", image=image, extension=extension, label=MAPS[image.noiseloom.map].label)
+
+
+def _globe(nodes: NodeWriter, image: Any) -> Any:
+    """A sphere's map, looked up by direction. An environment is seen from inside, and so is mirrored."""
+    position = nodes.add("ShaderNodeTexCoord").outputs["Object"]
+    direction = nodes.output("ShaderNodeVectorMath", position, (1, -1, 1), operation="MULTIPLY")
+    return nodes.output("ShaderNodeTexEnvironment", direction, image=image, label=MAPS[image.noiseloom.map].label)
 
 
 def _normal(nodes: NodeWriter, image: Any) -> Any:
     color = _as_opengl(nodes, _texture(nodes, image), image)
-    node = nodes.add("ShaderNodeNormalMap", None, color, space=_look(image).normal_space.upper())
+    node = nodes.add("ShaderNodeNormalMap", None, color, space=_job(image).look.normal_space.upper())
     node[_OURS] = True
     return node.outputs[0]
 
 
 def _as_opengl(nodes: NodeWriter, color: Any, image: Any) -> Any:
-    if (_look(image).normal_space, _look(image).green) != ("tangent", "directx"):
+    if (_job(image).look.normal_space, _job(image).look.green) != ("tangent", "directx"):
         return color
     flip = nodes.add("ShaderNodeVectorMath", color, (1, -1, 1), (0, 1, 0), operation="MULTIPLY_ADD", label="Flip Green")
     flip[_OURS], flip.location = True, (color.node.location.x + 200, color.node.location.y + 250)
@@ -132,16 +141,16 @@ def refit(image: Any) -> None:
                 continue
             if before != texture:
                 material.node_tree.nodes.remove(before)
-            nodes, node.space = NodeWriter(material.node_tree), _look(image).normal_space.upper()
+            nodes, node.space = NodeWriter(material.node_tree), _job(image).look.normal_space.upper()
             nodes.feed(node.inputs["Color"], _as_opengl(nodes, texture.outputs[0], image))
 
 
-def _look(image: Any) -> Look:
-    return Job.from_json(image.noiseloom.job).look
+def _job(image: Any) -> Job:
+    return Job.from_json(image.noiseloom.job)
 
 
 def _bump(nodes: NodeWriter, image: Any) -> Any:
     height, bump = _texture(nodes, image), nodes.add("ShaderNodeBump")
     nodes.feed(bump.inputs["Height"], height)
-    nodes.feed(bump.inputs["Distance"], _look(image).strength * image.noiseloom.span)
+    nodes.feed(bump.inputs["Distance"], _job(image).look.strength * image.noiseloom.span)
     return bump.outputs[0]
