@@ -29,14 +29,14 @@ def settings(use_recipe):
     return bpy.context.scene.noiseloom_preview
 
 
-def drawn():
+def drawn(view=VIEW, projection=PROJECTION, behind=1):
     context, side = bpy.context, sphere.SIDE
     depsgraph = context.evaluated_depsgraph_get()
     color, depth = (gpu.types.GPUTexture((side, side), format=kind) for kind in ("RGBA32F", "DEPTH_COMPONENT32F"))
     frame = gpu.types.GPUFrameBuffer(color_slots=color, depth_slot=depth)
     with frame.bind():
-        frame.clear(color=(-1, -1, -1, -1), depth=1)
-        preview.draw(preview.shown_objects(context), context.scene, depsgraph, VIEW, PROJECTION)
+        frame.clear(color=(-1, -1, -1, -1), depth=behind)
+        preview.draw(preview.shown_objects(context), context.scene, depsgraph, view, projection)
         pixels = frame.read_color(0, 0, side, side, 4, 0, "FLOAT")
     pixels.dimensions = side * side * 4
     return np.reshape(pixels, (side, side, 4))[..., 0]
@@ -123,3 +123,13 @@ def test_it_samples_the_uvs_that_the_displacement_does(settings):
     bpy.context.object.noiseloom.space = "UV"
     centers = ((np.arange(sphere.SIDE) + 0.5) / sphere.SIDE - 0.5) * sphere.SPAN
     assert_shows_values(noiseloom.sample(sphere.RECIPE, np.dstack(np.meshgrid(centers, centers)) / 2 + 0.5))
+
+
+def test_far_away_it_still_wins_against_the_meshs_own_rounded_depth(settings):
+    bpy.ops.object.delete()
+    bpy.ops.mesh.primitive_plane_add(size=2000)
+    near, far, distance = 0.01, 1000, 800  # the viewport's default clipping
+    a, b = (near + far) / (near - far), 2 * near * far / (near - far)
+    perspective = Matrix(((1, 0, 0, 0), (0, 1, 0, 0), (0, 0, a, b), (0, 0, -1, 0)))
+    depth = (b / distance - a + 1) / 2
+    assert (drawn(Matrix.Translation((0, 0, -distance)), perspective, depth - 3 * 2**-24) >= 0).all()

@@ -21,6 +21,7 @@ _MODES = {
     "relief": ("Relief", "Lit by the exact normals"),
 }
 NEARER = 2e-3  # of the distance; enough for the copy to win the depth test against the mesh itself
+DEPTH_STEPS = 2**-20  # eight steps of a 24-bit depth buffer, which far from the eye are longer than that
 
 NoiseloomPreview = properties.group(
     "NoiseloomPreview",
@@ -67,6 +68,7 @@ def draw(objects: Iterable[Any], scene: Any, depsgraph: Any, view: Matrix, proje
     recipe, time = recipes.read(texture, depsgraph), recipes.time(texture, scene, depsgraph)
     is_perspective = projection[3][3] == 0
     nearer = Matrix.Scale(1 - NEARER, 4) if is_perspective else Matrix.Translation((0, 0, NEARER / projection[0][0]))
+    to_clip = Matrix.Translation((0, 0, -DEPTH_STEPS)) @ projection @ nearer
     with device.guarded(), device.drawing("LESS_EQUAL"):
         for obj, mesh in preview_meshes.current(objects, texture, depsgraph):
             to_view = view @ obj.matrix_world
@@ -75,7 +77,7 @@ def draw(objects: Iterable[Any], scene: Any, depsgraph: Any, view: Matrix, proje
             look = preview.Look(settings.mode.lower(), time, settings.threshold, strength)
             program = preview.program(recipe, look, to_view.to_3x3().inverted_safe().transposed())
             with device.bound(program, _stages) as shader:
-                shader.uniform_float("noiseloom_to_clip", projection @ nearer @ to_view)
+                shader.uniform_float("noiseloom_to_clip", to_clip @ to_view)
                 shader.uniform_float("noiseloom_to_noise", _to_noise(obj.original, scene, depsgraph))
                 mesh.batch.draw(shader)
 
