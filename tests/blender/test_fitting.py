@@ -89,3 +89,11 @@ def test_a_fitted_sphere_is_the_objects():
     chosen.domain, chosen.origin = "SPHERE", (1, 2, 3)
     bpy.ops.noiseloom.fit_area()
     assert (chosen.radius, *chosen.origin) == pytest.approx((7, 0, 0, 0), abs=1e-4)
+
+
+@pytest.mark.parametrize(("preset", "corner"), [("fire", (-1, -1, 0)), ("cobbles", (0, 0, 0))])
+def test_with_no_object_the_area_is_the_thumbnails(preset, corner):
+    bpy.ops.noiseloom.new_recipe(preset=preset)
+    bpy.ops.noiseloom.fit_area()
+    chosen = bpy.context.scene.noiseloom_bake
+    assert (chosen.origin[:], chosen.extent[:]) == (corner, (2, 2, 0))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from bpy.props import FloatProperty
 
 from ..presets.scaling import SIZE, scaled
@@ -58,23 +59,32 @@ class NOISELOOM_OT_fit_recipe(EditOperator):
 
 
 class NOISELOOM_OT_fit_area(RecipeOperator):
-    """Bake just the part of the noise that the active object shows, at its strength"""
+    """Bake just the part of the noise that the active object shows, at its strength, or else the thumbnail's part"""
 
     bl_idname = "noiseloom.fit_area"
-    bl_label = "Fit Area to Object"
+    bl_label = "Fit Area"
 
     @classmethod
     def obstacle(cls, context: Any) -> str | None:
-        return super().obstacle(context) or _obstacle(context)
+        return super().obstacle(context) or (_obstacle(context) if is_fitting(context) else None)
 
     def run(self, context: Any) -> None:
-        chosen, texture, (low, high) = context.scene.noiseloom_bake, context.scene.noiseloom_recipe, _box(context)
+        chosen, texture = context.scene.noiseloom_bake, context.scene.noiseloom_recipe
+        low, high = _box(context) if is_fitting(context) else _thumbnail_box(context.scene)
         if chosen.domain == "SPHERE":
             chosen.origin, chosen.radius = (low + high) / 2, max(high - low) / 2
         else:
             chosen.origin, chosen.extent = low, high - low
-        if texture.is_editable:
+        if is_fitting(context) and texture.is_editable:
             texture.noiseloom_look.strength = context.active_object.noiseloom.strength
+
+
+def _thumbnail_box(scene: Any) -> Any:
+    period = np.array(scene.noiseloom_recipe.noiseloom.period)
+    sides = np.where(period, period, period[0] or scene.noiseloom_thumbnail.size)
+    sides[2] *= scene.noiseloom_bake.domain != "PLANE"
+    low = np.where(period, 0, -sides / 2)
+    return low, low + sides
 
 
 CLASSES = (NOISELOOM_OT_fit_recipe, NOISELOOM_OT_fit_area)

@@ -9,7 +9,7 @@ from ..parameters import RecipeError
 from . import recipes
 from .layer_panel import draw_layer, draw_steps, list_button
 from .list_editing import active_layer
-from .panel_parts import SidebarPanel, fields, message
+from .panel_parts import SidebarPanel, fields, message, section
 
 
 class NOISELOOM_UL_layers(bpy.types.UIList):
@@ -92,8 +92,12 @@ class NOISELOOM_PT_repeat(RecipePanel):
             notes = recipes.read(texture).snapped()
         except RecipeError:
             notes = []  # the Recipe panel shows the error
-        for note in notes:
-            message(layout, context, note, "SNAP_ON")
+        if loop := texture.noiseloom.loop:
+            render = context.scene.render
+            message(layout, context, f"Loops every {loop * render.fps / render.fps_base:.6g} frames", "TIME")
+        if notes and (body := section(layout, "snapped", f"Adjusted to Repeat ({len(notes)})")):
+            for note in notes:
+                message(body, context, note, "SNAP_ON")
 
 
 def in_image_editor(panel: Any) -> Any:

@@ -19,6 +19,10 @@ def load(name: str, scale: float = 1.0) -> Recipe:
     return scaled(Recipe.load(FOLDER / f"{known(name)}.json"), scale)
 
 
+def label(name: str) -> str:
+    return name.replace("_", " ").title()
+
+
 def look(name: str) -> Look:
     return LOOKS[known(name)]
 

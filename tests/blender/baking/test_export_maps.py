@@ -75,3 +75,13 @@ def test_refusals(use_recipe, tmp_path):
     with pytest.raises(RuntimeError, match=r"a_normal\.png exists"):
         bpy.ops.noiseloom.export_maps(filepath=str(tmp_path / "a.png"), width=8, height=8)
     assert contents(tmp_path) == before
+
+
+def test_presets_are_packed_as_on_the_command_line(tmp_path):
+    names = ["clouds", "marble", "cobbles", "dissolve"]
+    bpy.ops.noiseloom.new_recipe(preset="clouds")
+    for color, name in zip(("red", "green", "blue", "alpha"), names, strict=True):
+        bpy.ops.noiseloom.pack_preset(channel=f"pack_{color}", preset=name)
+    bpy.ops.noiseloom.export_maps(filepath=str(tmp_path / "panel.png"), width=8, height=8, maps={"PACKED"})
+    assert main(["bake", "clouds", "-o", str(tmp_path / "command.png"), "--size", "8", "--pack-recipes", *names]) == 0
+    np.testing.assert_array_equal(read(tmp_path / "panel.png"), read(tmp_path / "command.png"))

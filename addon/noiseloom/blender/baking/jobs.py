@@ -38,9 +38,8 @@ def is_keyed(texture: Any, area: Area) -> bool:
     return area.frame_count > 1 and any(one and one.animation_data for one in (texture, *_packed(texture)))
 
 
-def scene_frame(job: Job, scene: Any, frame: int) -> float:
-    """Where one of the job's frames lies on the scene's timeline."""
-    seconds = job.duration * frame / job.area.frame_count
+def scene_frame(scene: Any, seconds: float) -> float:
+    """Where a moment of a job lies on the scene's timeline."""
     return float(1 + round(seconds * scene.render.fps / scene.render.fps_base, 4))
 
 
@@ -57,7 +56,7 @@ def with_keyframes(job: Job, texture: Any, scene: Any, depsgraph: Any) -> Job:
         clock = new(bpy.data.scenes)
         clock.noiseloom_recipe = texture
         for frame in range(count):
-            whole, part = divmod(scene_frame(job, scene, frame), 1)
+            whole, part = divmod(scene_frame(scene, job.duration * frame / count), 1)
             clock.frame_set(int(whole), subframe=part)
             frames.append(_frame(texture, job.area, given, clock.view_layers[0].depsgraph))
     if len(set(frames)) == 1:

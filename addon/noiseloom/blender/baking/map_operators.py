@@ -4,7 +4,10 @@ from typing import Any
 
 import bpy
 
+from ... import presets
 from ...imaging import ramps
+from ...imaging.settings import PACKED_KEYS
+from .. import recipes
 from ..base_operator import Operator
 from ..displacing import stack
 from ..node_writer import fill_ramp
@@ -54,6 +57,25 @@ class NOISELOOM_OT_add_ramp(EditOperator):
         fill_ramp(texture.color_ramp, ramps.DEFAULT)
 
 
+class NOISELOOM_OT_pack_preset(EditOperator):
+    """Take this channel from a preset, which becomes a recipe of its own"""
+
+    bl_idname = "noiseloom.pack_preset"
+    bl_label = "Pack a Preset"
+
+    channel: bpy.props.EnumProperty(
+        name="Channel", description="The channel to fill", items=[(key, key, "") for key in PACKED_KEYS]
+    )
+    preset: bpy.props.EnumProperty(
+        name="Preset", description="What to fill it with", items=[(n, presets.label(n), "") for n in presets.names()]
+    )
+
+    def run(self, context: Any) -> None:
+        texture = context.scene.noiseloom_recipe
+        other = recipes.create_preset(self.preset, texture.noiseloom.preset_scale)
+        setattr(texture.noiseloom_look, f"{self.channel}_recipe", other)
+
+
 class NOISELOOM_OT_show_image(Operator):
     """Show this image"""
 
@@ -71,4 +93,4 @@ class NOISELOOM_OT_show_image(Operator):
         context.space_data.image = bpy.data.images.get(self.name)
 
 
-CLASSES = (NOISELOOM_OT_create_material, NOISELOOM_OT_add_ramp, NOISELOOM_OT_show_image)
+CLASSES = (NOISELOOM_OT_create_material, NOISELOOM_OT_add_ramp, NOISELOOM_OT_pack_preset, NOISELOOM_OT_show_image)

@@ -10,7 +10,7 @@ from .. import fitting
 from ..panel_parts import fields, message, section
 from ..recipe_panel import RecipePanel, in_image_editor
 from ..shading import gpu_baking
-from . import progress, surfaces, upkeep
+from . import jobs, progress, surfaces, upkeep
 from .map_operators import current_images
 
 _AREA_KEYS = {
@@ -53,17 +53,26 @@ class NOISELOOM_PT_bake(RecipePanel):
         layout.prop(chosen, "device")
         if gpu_baking.state.notice:
             message(layout, context, gpu_baking.state.notice)
-        if chosen.domain != "SURFACE" and fitting.is_fitting(context):
-            layout.operator("noiseloom.fit_area", icon="FULLSCREEN_ENTER")
+        if chosen.domain != "SURFACE":
+            target = "Object" if fitting.is_fitting(context) else "Thumbnail"
+            layout.operator("noiseloom.fit_area", text=f"Fit Area to {target}", icon="FULLSCREEN_ENTER")
+        if chosen.domain == "VOLUME" and all(layer.dimensions == 2 for layer in texture.noiseloom.layers):
+            message(layout, context, "All layers are 2D, so the slices will be alike; try the Cloud Volume preset")
         _draw_actions(layout, context)
         _draw_images(layout, context)
         _draw_map_settings(layout, chosen, texture)
-        if body := section(layout, "bake_area", "Area"):
+        if body := section(layout, "bake_area", _area_label(chosen, texture)):
             fields(body, chosen, _AREA_KEYS[chosen.domain])
         if body := section(layout, "bake_frames", "Animation"):
             _draw_animation(body, context, chosen)
         if body := section(layout, "bake_files", "Files"):
             _draw_files(body, chosen)
+
+
+def _area_label(chosen: Any, texture: Any) -> str:
+    sides = [given or period or 1 for given, period in zip(chosen.extent, texture.noiseloom.period, strict=True)]
+    shown = sides[: {"PLANE": 2, "VOLUME": 3}.get(chosen.domain, 0)]
+    return f"Area ({' x '.join(f'{side:.4g}' for side in shown)})" if shown else "Area"
 
 
 def _draw_actions(layout: Any, context: Any) -> None:
@@ -107,13 +116,17 @@ def _draw_map_settings(layout: Any, chosen: Any, texture: Any) -> None:
             continue
         fields(body, look, keys)
         if name == "color" and texture.use_color_ramp:
-            body.template_color_ramp(texture, "color_ramp", expand=True)
+            body.use_property_split = False
+            body.template_color_ramp(texture, "color_ramp")
         elif name == "color":
             body.operator("noiseloom.add_ramp", icon="COLOR")
         for key in PACKED_KEYS if name == "packed" else ():
             column = body.column(align=True)
             column.prop(look, key)
-            column.prop(look, f"{key}_recipe", text=" ", placeholder="This recipe")
+            row = column.row(align=True)
+            row.use_property_split = False
+            row.prop(look, f"{key}_recipe", text="", placeholder="This recipe")
+            row.operator_menu_enum("noiseloom.pack_preset", "preset", text="", icon="PRESET").channel = key
 
 
 def _draw_animation(layout: Any, context: Any, chosen: Any) -> None:
@@ -121,7 +134,13 @@ def _draw_animation(layout: Any, context: Any, chosen: Any) -> None:
     details = layout.column()
     details.active = chosen.frame_count > 1
     fields(details, chosen, ("duration", *("flipbook", "columns") * (chosen.domain != "VOLUME")))
-    if chosen.frame_count > 1 and not context.scene.noiseloom_recipe.noiseloom.loop:
+    texture = context.scene.noiseloom_recipe
+    if chosen.frame_count > 1 and texture.animation_data:
+        seconds = chosen.duration if chosen.use_duration else texture.noiseloom.loop or 1
+        message(
+            layout, context, f"Takes keyframes from frame 1 to {jobs.scene_frame(context.scene, seconds):g}", "KEYFRAME"
+        )
+    if chosen.frame_count > 1 and not texture.noiseloom.loop:
         message(layout, context, "For a seamless loop, set Loop under Tiling and Time")
 
 

@@ -57,7 +57,7 @@ _WHAT = properties.annotations(Area) | {
     "device": gpu_baking.DEVICE,
     "maps": props.EnumProperty(
         name="Maps",
-        description="The maps to bake; Shift-click to choose several",
+        description="The maps to bake",
         items=[(name.upper(), kind.label, kind.description, 1 << bit) for bit, (name, kind) in enumerate(MAPS.items())],
         default={"HEIGHT", "NORMAL"},
         options={"ENUM_FLAG"},
