@@ -24,7 +24,7 @@ THUMBNAIL_SIZE, TILE_SIZE, DRAWN_SIZE = 128, 200, 800
 VIEWS = {
     landscape: "mountains eroded_hills canyon mesa dunes islands volcano waves",
     ball: "planet moon gas_giant rock asteroid",
-    flat: "marble wood clouds caustics fire dissolve",
+    flat: "marble wood clouds cloud_volume caustics fire dissolve",
     surface: "bark cracked_mud cobbles leather hammered_metal",
 }
 
@@ -69,7 +69,7 @@ def draw_noises() -> None:
 def draw_presets() -> None:
     views = {name: draw for draw, names in VIEWS.items() for name in names.split()}
     tiles = [(name, views[name](presets.load(name), look, DRAWN_SIZE)) for name, look in LOOKS.items()]
-    save_sheet(tiles, 4, IMAGES / "presets.jpg")
+    save_sheet(tiles, 5, IMAGES / "presets.jpg")
     for name, linear in tiles:
         presets.thumbnail(name).parent.mkdir(exist_ok=True)
         picture(linear, THUMBNAIL_SIZE).save(presets.thumbnail(name), optimize=True)

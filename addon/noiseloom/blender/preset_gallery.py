@@ -132,11 +132,11 @@ class NOISELOOM_PT_presets(bpy.types.Panel):
     bl_description = "Start from a preset, or save your own"
     bl_space_type = "VIEW_3D"
     bl_region_type = "HEADER"
-    bl_ui_units_x = 39
+    bl_ui_units_x = 28
 
     def draw(self, _context: Any) -> None:
         layout: Any = self.layout
-        grid = layout.grid_flow(row_major=True, columns=7, even_columns=True)
+        grid = layout.grid_flow(row_major=True, columns=5, even_columns=True)
         for name in presets.names():
             cell = grid.column(align=True)
             cell.template_icon(icons.of_file(presets.thumbnail(name)), scale=4.5)

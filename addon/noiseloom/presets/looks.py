@@ -31,6 +31,7 @@ LOOKS = {
     "leather": Look("30180c 60341c 80492a", 0.006, gloss=0.15),
     "hammered_metal": Look("485058 606870", 0.03, gloss=0.9),
     "clouds": Look("3c74c0 8cb0dc e0e8f4 ffffff", 0.01),
+    "cloud_volume": Look("283040 586888 c0cce0 ffffff", 0.01),
     "caustics": Look("085878 28a0b8 a0e8e8 ffffff", 0.01),
     "fire": Look("000000 701000 e05008 ffb030 fff4c8", 0.01),
     "dissolve": Look("101018 101018 101018 101018 ff7820 e0e0e0 e0e0e0 e0e0e0 e0e0e0", 0.01),

@@ -27,12 +27,11 @@ def create(name: str, maps: dict[str, Any], is_displaced: bool = False) -> Any:
     nodes = NodeWriter.for_material(material)
     # A displaced ball has the relief already, and its UVs are seldom those of a UV Sphere.
     globes = [key for key, image in maps.items() if is_displaced and _job(image).area.domain == "sphere"]
-    relief = [key for key in ("normal", "height") if key in maps and key not in globes][:1]
-    inputs = {"normal": (_normal if key == "normal" else _bump)(nodes, maps[key]) for key in relief}
-    inputs |= {
-        key: (_globe if key in globes else _texture)(nodes, maps[key]) for key in ("roughness", "color") if key in maps
-    }
-    wired = {*relief, "roughness", "color"}
+    relief = next((key for key in ("normal", "height") if key in maps and key not in globes), None)
+    inputs = {"normal": (_normal if relief == "normal" else _bump)(nodes, maps[relief])} if relief else {}
+    for key in filter(maps.__contains__, ("roughness", "color")):
+        inputs[key] = (_globe if key in globes else _texture)(nodes, maps[key])
+    wired = (relief, "roughness", "color")
     shader = nodes.add("ShaderNodeBsdfPrincipled")
     for key, socket in (("color", "Base Color"), ("roughness", "Roughness"), ("normal", "Normal")):
         nodes.feed(shader.inputs[socket], inputs.get(key))
