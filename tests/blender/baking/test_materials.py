@@ -179,12 +179,15 @@ def test_operators_say_what_is_missing(use_recipe):
 
 
 def test_a_spheres_maps_fit_the_planet_that_they_were_baked_for():
-    bpy.ops.noiseloom.add_planet(resolution=6)
+    bpy.ops.noiseloom.add_planet(resolution=8)
     bpy.ops.noiseloom.new_recipe(preset="gas_giant")
     bpy.context.object.rotation_euler = 1, 2, 3
     look_down(1.2, 16)
+    bpy.context.scene.cycles.filter_width = 0.01
     by_height = render()
-    bpy.ops.noiseloom.bake(domain="SPHERE", width=256, height=128, maps={"COLOR", "NORMAL"}, fade=False)
+    bpy.ops.noiseloom.bake(domain="SPHERE", width=1024, height=512, maps={"COLOR", "NORMAL"}, fade=False)
     bpy.ops.noiseloom.create_material()
+    inputs = bpy.context.object.active_material.node_tree.nodes["Principled BSDF"].inputs
+    inputs["Roughness"].default_value, inputs["Specular IOR Level"].default_value = 0.9, 0.2
     assert np.corrcoef(by_height[..., 2].ravel(), render()[..., 2].ravel())[0, 1] > 0.97
-    assert not bpy.context.object.active_material.node_tree.nodes["Principled BSDF"].inputs["Normal"].is_linked
+    assert not inputs["Normal"].is_linked

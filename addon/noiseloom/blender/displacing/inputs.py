@@ -43,7 +43,7 @@ def box(obj: Any, mesh: Any, scene: Any, depsgraph: Any) -> tuple[NDArray[np.flo
     _check_vertices(mesh)
     points: NDArray[Any]
     if obj.noiseloom.space == "UV":
-        points = np.pad(mesh_data.uv_map(mesh, obj.noiseloom.uv_map).T, ((0, 0), (0, 1)))
+        points = np.pad(mesh_data.uv_map(mesh, obj.noiseloom.uv_map), ((0, 0), (0, 1)))
     else:
         points = mesh_data.read(mesh, "position")
     if to_noise is not None:

@@ -48,7 +48,7 @@ def _batch(mesh: Any, uvs: Any) -> Any:
     """With `uvs`, those are the place of each corner in the noise."""
     positions, vertices = mesh_data.read(mesh, "position"), mesh_data.read(mesh, ".corner_vert")[:, 0]
     rest = positions - mesh_data.read(mesh, OFFSET, (len(positions), 3, np.float32))
-    places = rest[vertices] if uvs is None else np.pad(uvs.T, ((0, 0), (0, 1))).copy(order="C")
+    places = rest[vertices] if uvs is None else np.pad(uvs, ((0, 0), (0, 1)))
     normals = mesh_data.items(mesh.corner_normals, "vector", 3, np.float32)
     corners = mesh_data.items(mesh.loop_triangles, "loops", 3, np.int32)
     layout = device.types.GPUVertFormat()
