@@ -21,6 +21,7 @@ GROUPS: dict[str, timing.Group] = {
     "shaders": shaders.against_psrdnoise,
     "waits": breadth.waits,
     "every-noise": breadth.noises,
+    "every-displacement": meshes.choices,
     "every-bake": breadth.bakes,
 }
 

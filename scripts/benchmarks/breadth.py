@@ -1,5 +1,6 @@
 """Every feature through every interface, small and large, and the things that users wait for."""
 
+import itertools
 import os
 import subprocess
 import sys
@@ -51,29 +52,26 @@ def bakes(_options: Namespace) -> Iterator[Case]:
     noiseloom.register()
     ops.mesh.primitive_uv_sphere_add()
     ops.noiseloom.new_recipe()
-    with tempfile.TemporaryDirectory() as folder:
-        for size, side in SIDES.items():
-            bake = partial(ops.noiseloom.bake, width=side, height=side, maps={"HEIGHT"})
-            yield from (Case(f"{size} operator, {name}", partial(bake, maps={name.upper()}), ()) for name in MAPS)
-            yield from (
-                Case(f"{size} operator, {d.lower()}", partial(bake, domain=d), ()) for d in ("SPHERE", "SURFACE")
-            )
-            cube = round(side ** (2 / 3))
+    for size, side in SIDES.items():
+        bake, cube = partial(ops.noiseloom.bake, width=side, height=side, maps={"HEIGHT"}), round(side ** (2 / 3))
+        yield from (Case(f"{size} operator, {name}", partial(bake, maps={name.upper()}), ()) for name in MAPS)
+        for domain, name in itertools.product(("SPHERE", "SURFACE"), ("HEIGHT", "NORMAL", "CURVATURE")):
             yield Case(
-                f"{size} operator, volume", partial(bake, domain="VOLUME", width=cube, height=cube, slices=cube), ()
+                f"{size} operator, {domain.lower()} {name.lower()}", partial(bake, domain=domain, maps={name}), ()
             )
-            for ending in ("png", "exr", "raw"):
-                command = [
-                    "bake",
-                    "mountains",
-                    "-o",
-                    f"{folder}/map.{ending}",
-                    "--size",
-                    str(side),
-                    "--overwrite",
-                    "--quiet",
-                ]
-                yield Case(f"{size} command line, {ending}", partial(cli.main, command), ())
+        yield Case(f"{size} operator, volume", partial(bake, domain="VOLUME", width=cube, height=cube, slices=cube), ())
+        with tempfile.TemporaryDirectory() as folder:
+            for ending, name in itertools.product(("png", "exr", "raw"), ("height", "normal")):
+                command = f"bake mountains --size {side} --maps {name} --overwrite --quiet -o".split()
+                work = partial(cli.main, [*command, f"{folder}/map.{ending}"])
+                yield Case(f"{size} command line, {ending} {name}", work, ())
+    ops.mesh.primitive_grid_add(x_subdivisions=999, y_subdivisions=999)
+    for state in ("plain", "displaced"):
+        for name in ("HEIGHT", "NORMAL"):
+            bake = partial(ops.noiseloom.bake, width=2048, height=2048, domain="SURFACE", maps={name})
+            yield Case(f"2048² {name.lower()} on 1M vertices, {state}", bake, ())
+        bpy.data.batch_remove(list(bpy.data.images))  # or they would follow the displacement
+        ops.noiseloom.displace()
 
 
 _STOPWATCH = """

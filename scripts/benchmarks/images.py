@@ -94,18 +94,7 @@ def huge_file(_options: Namespace) -> Iterator[Case]:
         RECIPE.save(recipe)
         for suffix in (".png", ".exr", ".raw"):
             path = recipe.with_suffix(suffix)
-            bake = [
-                sys.executable,
-                "-m",
-                "noiseloom",
-                "bake",
-                str(recipe),
-                "-o",
-                str(path),
-                "--size",
-                "16384",
-                "--quiet",
-            ]
+            bake = [sys.executable, "-m", "noiseloom", "bake", str(recipe), f"--output={path}", "--size=16384", "-q"]
             peak = subprocess.run([sys.executable, "-c", _PEAK, *bake], cwd=package, stdout=subprocess.PIPE, check=True)
             path.unlink()
             print(f"16384² height as {suffix}, peak memory: {int(peak.stdout) * 1024 / 1e6:.0f} MB (target: 500)")

@@ -1,14 +1,17 @@
 """Displacement against Geometry Nodes and the Displace modifier, each timed up to the evaluated mesh's normals."""
 
+import ctypes
 import itertools
 import tempfile
 from argparse import Namespace
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 import noiseloom
 from noiseloom.blender.node_writer import NodeWriter
@@ -16,26 +19,41 @@ from noiseloom.blender.node_writer import NodeWriter
 from .timing import Case, Peer, Work
 
 OCTAVES, FREQUENCY, STRENGTH = 6, 2.0, 0.2
+SHAPES: dict[str, dict[str, str]] = {"grid": {}, "unwrapped grid": {"space": "UV"}, "soup": {}, "scan": {}}
 ops: Any = bpy.ops
 
 
-def _sheet(side: int, shape: str) -> Any:
-    """side x side vertices, flat-shaded as new meshes are. The sphere has a seam and poles of split vertices."""
-    v, u = np.indices((side, side)).reshape(2, -1) / (side - 1)
-    ring = np.sin(np.pi * v)
-    sphere = ring * np.cos(2 * np.pi * u), ring * np.sin(2 * np.pi * u), -np.cos(np.pi * v)
-    first = (np.arange(side - 1)[:, None] * side + np.arange(side - 1)).reshape(-1, 1)
-    mesh: Any = bpy.data.meshes.new(shape)
-    mesh.vertices.add(side * side)
-    mesh.loops.add(4 * len(first))
-    mesh.polygons.add(len(first))
-    mesh.vertices.foreach_set(
-        "co", np.float32(np.transpose(sphere if shape == "sphere" else (2 * u, 2 * v, 0 * u))).ravel()
-    )
-    mesh.loops.foreach_set("vertex_index", np.int32(first + np.array([0, 1, side + 1, side])).ravel())
-    mesh.polygons.foreach_set("loop_start", np.arange(0, 4 * len(first), 4, dtype=np.int32))
+def _quads(name: str, points: ArrayLike, corners: NDArray[np.integer]) -> Any:
+    """Flat-shaded, as new meshes are."""
+    mesh: Any = bpy.data.meshes.new(name)
+    mesh.vertices.add(np.size(points) // 3)
+    mesh.loops.add(corners.size)
+    mesh.polygons.add(corners.size // 4)
+    mesh.vertices.foreach_set("co", np.ravel(points).astype(np.float32))
+    mesh.loops.foreach_set("vertex_index", corners.astype(np.int32).ravel())
+    mesh.polygons.foreach_set("loop_start", np.arange(0, corners.size, 4, dtype=np.int32))
     mesh.update(calc_edges=True)
     mesh.shade_flat()
+    return mesh
+
+
+def _sheet(side: int, shape: str) -> Any:
+    """Of about side x side vertices. The sphere has a seam and poles of split vertices; a soup shares none."""
+    side //= 2 if shape == "soup" else 1
+    v, u = np.indices((side, side)).reshape(2, -1) / (side - 1)
+    first = (np.arange(side - 1)[:, None] * side + np.arange(side - 1)).reshape(-1, 1)
+    corners = first + np.array([0, 1, side + 1, side])
+    if shape in ("sphere", "soup"):
+        ring = np.sin(np.pi * v)
+        points = np.transpose([ring * np.cos(2 * np.pi * u), ring * np.sin(2 * np.pi * u), -np.cos(np.pi * v)])
+    else:
+        roughness = 0.6 / side * (shape == "scan")  # which creases about every fourth vertex
+        points = np.transpose([2 * u, 2 * v, np.random.default_rng(0).normal(0, roughness, side * side)])
+    if shape == "soup":
+        return _quads(shape, points[corners], np.arange(corners.size))
+    mesh = _quads(shape, points, corners)
+    if shape == "unwrapped grid":
+        mesh.uv_layers.new().uv.foreach_set("vector", np.transpose([u, v]).astype(np.float32)[corners].ravel())
     return mesh
 
 
@@ -95,10 +113,10 @@ def _import_recipe(seed: int) -> None:
         ops.noiseloom.import_recipe(filepath=str(Path(folder) / "recipe.json"))
 
 
-def _displaced(mesh: Any) -> Any:
+def _displaced(mesh: Any, **options: Any) -> Any:
     _import_recipe(0)
     obj = _object(mesh)
-    ops.noiseloom.displace(strength=STRENGTH)
+    ops.noiseloom.displace(strength=STRENGTH, **options)
     _finish(obj)
     return obj
 
@@ -155,18 +173,63 @@ def _megabytes(field: str) -> float:
     return int(line.split()[1]) * 1024 / 1e6
 
 
-def scaling(_options: Namespace) -> Iterator[Case]:
-    """Ten times the vertices may take twelve times as long."""
-    _start()
-    small, mesh = _displaced(_sheet(1000, "grid")), _sheet(3163, "grid")
-    plain = _object(mesh)
+def _measured(side: int, shape: str) -> Any:
+    """Displace a new mesh, and print the memory that this takes."""
+    plain = _object(mesh := _sheet(side, shape))
     _finish(plain)
     bpy.data.objects.remove(plain)
+    ctypes.CDLL(None).malloc_trim(0)  # or the memory that building the mesh left free would not count
     before = _megabytes("VmRSS")
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
-    large = _displaced(mesh)
-    yield Case(
-        "10M grid, frequency slider", _frequency_slider(large), [Peer("1M grid", _frequency_slider(small), 1 / 12)]
-    )
+    obj = _displaced(mesh, **SHAPES[shape])
+    _frequency_slider(obj)()
     peak = (_megabytes("VmHWM") - before) * 1e6 / len(mesh.vertices)
-    print(f"10M grid, peak memory on top of the plain mesh: {peak:.0f} bytes a vertex (target: 200)")
+    print(
+        f"{side**2 / 1e6:.0f}M {shape}, peak memory on top of the plain mesh: {peak:.0f} bytes a vertex (target: 200)"
+    )
+    return obj
+
+
+def scaling(_options: Namespace) -> Iterator[Case]:
+    """Ten times the vertices may take twelve times as long."""
+    for shape, options in SHAPES.items():
+        _start()
+        _displaced(_sheet(32, shape), **options)  # compiles
+        _measured(1000, shape)
+    _start()
+    small, large = _frequency_slider(_displaced(_sheet(1000, "grid"))), _frequency_slider(_measured(3163, "grid"))
+    yield Case("10M grid, frequency slider", large, [Peer("1M grid", small, 1 / 12)])
+
+
+def _nudge(obj: Any) -> None:
+    obj.data.vertices[0].co.z += 1e-5
+    _finish(obj)
+
+
+def _masked(obj: Any, *masks: str) -> None:
+    for mask in masks:
+        ops.noiseloom.displace(strength=STRENGTH, mask=mask)
+
+
+def choices(_options: Namespace) -> Iterator[Case]:
+    """An edit of the mesh takes a new survey; a slider does not."""
+    for size, side in (("1K", 32), ("1M", 1000)):
+        for shape, options in SHAPES.items():
+            _start()
+            obj = _displaced(_sheet(side, shape), **options)
+            yield Case(f"{size} {shape}, slider", _frequency_slider(obj), ())
+            yield Case(f"{size} {shape}, edit", partial(_nudge, obj), ())
+        _start()
+        obj = _displaced(_sheet(side, "grid"))
+        for key, value in (("direction", "Z"), ("direction", "RADIAL"), ("direction", "CURL"), ("space", "WORLD")):
+            ops.noiseloom.displace(strength=STRENGTH, **{key: value})
+            yield Case(f"{size} {value.lower()}, slider", _frequency_slider(obj), ())
+        obj.vertex_groups.new(name="vertex group").add(range(side * side), 0.5, "REPLACE")
+        obj.data.attributes.new("float", "FLOAT", "POINT")
+        obj.data.attributes.new("corner color", "BYTE_COLOR", "CORNER")
+        for mask in ("vertex group", "float", "corner color"):
+            yield Case(f"{size} {mask} mask, off and on", partial(_masked, obj, "", mask), ())
+            yield Case(f"{size} {mask} mask, strength by script", _slider(obj, obj.noiseloom, "strength"), ())
+        _masked(obj, "")
+        obj.shape_key_add()
+        yield Case(f"{size} with a shape key, slider", _frequency_slider(obj), ())
