@@ -12,6 +12,8 @@ from typing import Any, NoReturn, Self
 
 import numpy as np
 
+SIZES = (-1e6, 1e6)  # the limits of a length or a value that has no natural ones
+
 
 class RecipeError(ValueError):
     """Settings that cannot be used. The message names the layer, the key and what is allowed."""

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..parameters import Choice, Number, Record, declare
+from ..parameters import SIZES, Choice, Number, Record, declare
 
-_SIZES = (-1e6, 1e6)
 _DIRECTIONS = {
     "normal": ("Normal", "Along the mesh's smooth normals"),
     "x": ("X", "Along the object's X axis"),
@@ -33,8 +32,8 @@ _DETAILS = {
 
 @dataclass(frozen=True, kw_only=True)
 class Displacement(Record):
-    strength: float = declare(Number("Strength", "How far a value of 1 moves a vertex", 0.3, _SIZES, (-2, 2), "length"))
-    mid_level: float = declare(Number("Mid Level", "The value that leaves a vertex in place", 0.0, _SIZES, (-1, 1)))
+    strength: float = declare(Number("Strength", "How far a value of 1 moves a vertex", 0.3, SIZES, (-2, 2), "length"))
+    mid_level: float = declare(Number("Mid Level", "The value that leaves a vertex in place", 0.0, SIZES, (-1, 1)))
     direction: str = declare(Choice("Direction", "Which way vertices move", "normal", _DIRECTIONS))
     side: str = declare(Choice("Side", "Which side of the surface they may move to", "both", _SIDES))
     space: str = declare(Choice("Coordinates", "Where the noise is sampled", "local", _SPACES))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..parameters import Choice, Flag, Number, Numbers, RecipeError, Record, declare
+from ..parameters import SIZES, Choice, Flag, Number, Numbers, RecipeError, Record, declare
 
 LONGEST_SIDE = 32768
 _FAR, _POSITIVE = (-1e9, 1e9), (1e-9, 1e9)
@@ -122,7 +122,7 @@ class Look(Record):
     low: float = declare(Number("Low", "The value that becomes black in a given range", -1.0, _FAR, (-2, 2)))
     high: float = declare(Number("High", "The value that becomes white in a given range", 1.0, _FAR, (-2, 2)))
     strength: float = declare(
-        Number("Strength", "The height that a value of 1 stands for", 1.0, (-1e6, 1e6), (0, 2), "length")
+        Number("Strength", "The height that a value of 1 stands for", 1.0, SIZES, (0, 2), "length")
     )
     normal_space: str = declare(
         Choice(

@@ -8,7 +8,7 @@ from ..noise.blending import BLENDS
 from ..noise.catalog import FAMILIES, FamilyOptions
 from ..noise.family import Family
 from ..noise.fractals import FRACTALS
-from ..parameters import Choice, Flag, Items, Number, Numbers, RecipeError, Record, Section, Text, declare
+from ..parameters import SIZES, Choice, Flag, Items, Number, Numbers, RecipeError, Record, Section, Text, declare
 from .modifiers import MOST_STEPS, Mask, Shape
 
 MOST_OCTAVES = 32
@@ -18,7 +18,7 @@ _WARP_FAMILIES = {name: _FAMILIES[name] for name in ("perlin", "simplex", "value
 _FRACTALS = {name: (rule.label, rule.description) for name, rule in FRACTALS.items()}
 _BLENDS = {name: (blend.label, blend.description) for name, blend in BLENDS.items()}
 _OCTAVES, _ANGLES = (1, MOST_OCTAVES), (-math.tau, math.tau)
-_SEEDS, _FREQUENCIES, _SIZES = (-(2**31), 2**31 - 1), (0, 1e6), (-1e6, 1e6)
+_SEEDS, _FREQUENCIES = (-(2**31), 2**31 - 1), (0, 1e6)
 
 
 def shifted_seed(seed: int, shift: int) -> int:
@@ -27,7 +27,7 @@ def shifted_seed(seed: int, shift: int) -> int:
 
 @dataclass(frozen=True, kw_only=True)
 class Warp(Record):
-    strength: float = declare(Number("Strength", "The farthest push along each axis", 0.25, _SIZES, (0, 2), "length"))
+    strength: float = declare(Number("Strength", "The farthest push along each axis", 0.25, SIZES, (0, 2), "length"))
     family: str = declare(Choice("Noise", "The noise that pushes", "perlin", _WARP_FAMILIES))
     seed: int = declare(Number("Seed", "Added to the layer's seed", 0, _SEEDS))
     frequency: float = declare(Number("Frequency", "Swirls per unit of length", 1.0, _FREQUENCIES, (0, 32)))
@@ -44,7 +44,7 @@ class _Noise(Record):
     dimensions: int = declare(Number("Dimensions", "2 reads x and y, 3 also z, and 4 also the time", 3, (2, 4)))
     seed: int = declare(Number("Seed", "Each seed gives another pattern", 0, _SEEDS))
     frequency: float = declare(Number("Frequency", "Cells per unit of length", 1.0, _FREQUENCIES, (0, 32)))
-    amplitude: float = declare(Number("Amplitude", "Scales the layer's values", 1.0, _SIZES, (0, 2)))
+    amplitude: float = declare(Number("Amplitude", "Scales the layer's values", 1.0, SIZES, (0, 2)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +66,7 @@ class Layer(FamilyOptions, _Noise):
         Numbers("Offset", "Added to x, y, z and the time; keeps full detail however large", (0.0,) * 4, (-FAR, FAR))
     )
     rotation: tuple[float, ...] = declare(
-        Numbers("Rotation", "Turns the pattern about x, then y, then z", (0.0,) * 3, _SIZES, _ANGLES, "angle")
+        Numbers("Rotation", "Turns the pattern about x, then y, then z", (0.0,) * 3, SIZES, _ANGLES, "angle")
     )
     scale: tuple[float, ...] = declare(
         Numbers("Scale", "Multiplies the frequency along each axis", (1.0,) * 3, _FREQUENCIES, (0, 8))
@@ -76,12 +76,12 @@ class Layer(FamilyOptions, _Noise):
     )
 
     drift: tuple[float, ...] = declare(
-        Numbers("Drift", "Slides the pattern this far per unit of time", (0.0,) * 3, _SIZES, (-4, 4))
+        Numbers("Drift", "Slides the pattern this far per unit of time", (0.0,) * 3, SIZES, (-4, 4))
     )
     evolve: float | None = declare(
         Number("Evolve", "Changes the pattern in place, at this speed", 1.0, (0, 1e6), (0, 4), optional=True)
     )
-    flow: float = declare(Number("Flow", "Turns of psrdnoise's flow angle per unit of time", 0.0, _SIZES, (-2, 2)))
+    flow: float = declare(Number("Flow", "Turns of psrdnoise's flow angle per unit of time", 0.0, SIZES, (-2, 2)))
 
     shape: tuple[Shape, ...] = declare(
         Items("Shape", "Curves applied in turn, before the amplitude", (), Shape, (0, MOST_STEPS))

@@ -4,11 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from ..parameters import Choice, Flag, Number, Numbers, RecipeError, Record, Text, declare
+from ..parameters import SIZES, Choice, Flag, Number, Numbers, RecipeError, Record, Text, declare
 
 MOST_STEPS = 16
 LARGEST_VALUE = 1e15  # of a stack; leaves room in float32 for the gradient of the finest octave
-_SIZES = (-1e6, 1e6)
 
 SHAPE_KEYS = {
     "remap": ("low", "high", "to_low", "to_high"),
@@ -56,10 +55,10 @@ _REGIONS = {
 @dataclass(frozen=True, kw_only=True)
 class Shape(Record):
     kind: str = declare(Choice("Shape", "The curve", "remap", _SHAPES))
-    low: float = declare(Number("Low", "Lower end of the range", -1.0, _SIZES, (-2, 2)))
-    high: float = declare(Number("High", "Upper end of the range", 1.0, _SIZES, (-2, 2)))
-    to_low: float = declare(Number("To Low", "What the lower end becomes", 0.0, _SIZES, (-2, 2)))
-    to_high: float = declare(Number("To High", "What the upper end becomes", 1.0, _SIZES, (-2, 2)))
+    low: float = declare(Number("Low", "Lower end of the range", -1.0, SIZES, (-2, 2)))
+    high: float = declare(Number("High", "Upper end of the range", 1.0, SIZES, (-2, 2)))
+    to_low: float = declare(Number("To Low", "What the lower end becomes", 0.0, SIZES, (-2, 2)))
+    to_high: float = declare(Number("To High", "What the upper end becomes", 1.0, SIZES, (-2, 2)))
     exponent: float = declare(
         Number("Exponent", "Over 1 widens the plains; under 1 widens the plateaus", 2.0, (0.2, 8))
     )
@@ -76,7 +75,7 @@ class Shape(Record):
     spacing: float = declare(Number("Spacing", "Height of each terrace", 0.2, (1e-4, 1e6), (0.01, 1)))
     pattern: str = declare(Choice("Pattern", "How the bands run before the value bends them", "x", _PATTERNS))
     frequency: float = declare(Number("Frequency", "Bands per unit of length", 4.0, (0, 1e6), (0, 32)))
-    distortion: float = declare(Number("Distortion", "Bands per unit of value", 1.0, _SIZES, (0, 8)))
+    distortion: float = declare(Number("Distortion", "Bands per unit of value", 1.0, SIZES, (0, 8)))
 
     def check(self) -> None:
         if self.kind == "remap" and abs(self.high - self.low) < 1e-6:
@@ -109,13 +108,13 @@ class Mask(Record):
     kind: str = declare(Choice("Mask", "What decides where the layer applies", "height", _MASKS))
     layer: str = declare(Text("Layer", "The name of the layer to read", ""))
     center: tuple[float, ...] = declare(
-        Numbers("Center", "Middle of the falloff", (0.0,) * 3, _SIZES, (-10, 10), "length")
+        Numbers("Center", "Middle of the falloff", (0.0,) * 3, SIZES, (-10, 10), "length")
     )
     low: float = declare(
-        Number("Low", "The height, slope or distance at which the mask starts to change", 0.0, _SIZES, (-2, 2))
+        Number("Low", "The height, slope or distance at which the mask starts to change", 0.0, SIZES, (-2, 2))
     )
     high: float = declare(
-        Number("High", "The height, slope or distance at which it has changed fully", 1.0, _SIZES, (-2, 2))
+        Number("High", "The height, slope or distance at which it has changed fully", 1.0, SIZES, (-2, 2))
     )
     invert: bool = declare(Flag("Invert", "Apply the layer everywhere else", False))
 
