@@ -17,6 +17,7 @@ from ..backends import arrays
 from ..compiler.derivatives import differentiate
 from ..compiler.ir import Function, Value, Vector, constant
 from ..compiler.language import clamp, define, dot, maximum, select, sqrt
+from ..compiler.series import arc_cosine
 from ..compiler.tracing import call
 from ..compiler.vectors import cross, unit
 from ..recipe import field
@@ -143,7 +144,7 @@ def _displaced(noise: Function, way: str, sample: _Sample, controls: _Controls) 
     new_normal = _unit_or(cross(along_a, along_b), fallback=cross(patch.by_a, patch.by_b))
     # Folded over in both directions, a patch faces forward again.
     is_inside_out = dot(along_a, patch.by_a) + dot(along_b, patch.by_b) < 0.0
-    slope = select(is_inside_out, math.pi, _arccos(dot(new_normal, cross(patch.by_a, patch.by_b))))
+    slope = select(is_inside_out, math.pi, arc_cosine(dot(new_normal, cross(patch.by_a, patch.by_b))))
     return tuple(x.value for x in offset), new_normal, height.value, slope
 
 
@@ -173,10 +174,3 @@ def _unit_or(vector: Vector, fallback: Sequence[Value | float]) -> Vector:
     square = dot(vector, vector)
     is_usable = (square > 1e-12) & (square < 1e36)
     return tuple(select(is_usable, x, other) for x, other in zip(unit(vector), fallback, strict=True))
-
-
-def _arccos(x: Value) -> Value:
-    """Abramowitz and Stegun's 4.4.45, good to 7e-5."""
-    size = abs(x)
-    angle = sqrt(maximum(1.0 - size, 0.0)) * (1.5707288 + size * (-0.2121144 + size * (0.074261 - size * 0.0187293)))
-    return select(x < 0.0, math.pi - angle, angle)

@@ -23,7 +23,7 @@ from ..compiler.language import (
     to_int,
     with_gradient,
 )
-from ..compiler.series import series
+from ..compiler.series import arc_cosine
 from ..compiler.tracing import call
 from ..compiler.vectors import cross, scaled, unit
 from ..noise.blending import smooth_step
@@ -31,17 +31,6 @@ from ..noise.blending import smooth_step
 CURVE_POINTS = 1024
 SPOKES = 8
 ZERO, ONE = constant(0.0), constant(1.0)
-# Abramowitz and Stegun 4.4.46: acos(x) = sqrt(1 - x) times this polynomial, within 2e-8 on 0..1.
-_ARC_COSINE = (
-    1.570796305,
-    -0.2145988016,
-    0.0889789874,
-    -0.0501743046,
-    0.030891881,
-    -0.0170881256,
-    0.0066700901,
-    -0.0012624911,
-)
 
 
 class Axes(NamedTuple):
@@ -162,10 +151,9 @@ class Texel:
     @cached_property
     def slope(self) -> Value:
         """The angle, from 0 for level ground to 1 for a wall."""
-        secant = sqrt(1.0 + dot(self.rise, self.rise))
-        polynomial = series(1.0 / secant, _ARC_COSINE)
-        # sqrt(1 - cosine), in a form that keeps its digits on gentle slopes.
-        return self.steepness / sqrt(secant * (secant + 1.0)) * polynomial * (2 / math.pi)
+        square = dot(self.rise, self.rise)
+        secant = sqrt(1.0 + square)
+        return arc_cosine(1.0 / secant, gap=square / (secant * (secant + 1.0))) * (2 / math.pi)
 
     @cached_property
     def radius(self) -> Value:
