@@ -35,10 +35,8 @@ _BAR_WIDTH, _REDRAW_SECONDS = 30, 0.1
 
 
 def add_commands(commands: Any) -> None:
-    summary = "write a recipe's maps as image or raw files"
-    parser = commands.add_parser("bake", help=summary, description=f"{summary.capitalize()}.", epilog=EXAMPLES)
-    parser.usage = "%(prog)s RECIPE -o FILE [--size W H] [--maps MAP ...] [options]"
-    parser.set_defaults(run=run)
+    parser = shared.add_command(commands, "bake", run, "write a recipe's maps as image or raw files")
+    parser.usage, parser.epilog = "%(prog)s RECIPE -o FILE [--size W H] [--maps MAP ...] [options]", EXAMPLES
     shared.add_recipe(parser)
     add = parser.add_argument
     add("-o", "--output", required=True, type=Path, metavar="FILE", help="its ending is .png, .exr, .raw or .r16")
@@ -143,15 +141,14 @@ def _run_with_bar(task: Task[Report], is_shown: bool) -> Report:
             if is_shown and task.progress:
                 left = (time.monotonic() - start) * (1 / task.progress - 1)
                 bar = "#" * round(task.progress * _BAR_WIDTH)
-                print(
-                    f"\r[{bar:.<{_BAR_WIDTH}}] {task.progress:4.0%} {left:5.0f} s left",
-                    end="",
-                    file=sys.stderr,
-                    flush=True,
-                )
+                _redraw(f"[{bar:.<{_BAR_WIDTH}}] {task.progress:4.0%} {left:5.0f} s left")
     finally:
         task.cancel()
         signal.signal(signal.SIGTERM, handler or signal.SIG_DFL)
         if is_shown:
-            print("\r" + " " * (_BAR_WIDTH + 24), end="\r", file=sys.stderr, flush=True)
+            _redraw(" " * (_BAR_WIDTH + 24) + "\r")
     return task.result
+
+
+def _redraw(line: str) -> None:
+    print(f"\r{line}", end="", file=sys.stderr, flush=True)

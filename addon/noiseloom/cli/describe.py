@@ -14,13 +14,10 @@ from . import options as shared
 
 
 def add_commands(commands: Any) -> None:
-    summary = "describe a recipe, or this installation"
-    info = commands.add_parser("info", help=summary, description=f"{summary.capitalize()}.")
-    info.set_defaults(run=print_info)
-    info.add_argument("recipe", nargs="?", metavar="RECIPE", help="a recipe file, or the name of a preset")
+    info = shared.add_command(commands, "info", print_info, "describe a recipe, or this installation")
+    shared.add_recipe(info, nargs="?")
     summary = "list the presets, or print one as a recipe file to start from"
-    listing = commands.add_parser("presets", help=summary, description=f"{summary.capitalize()}.")
-    listing.set_defaults(run=print_presets)
+    listing = shared.add_command(commands, "presets", print_presets, summary)
     listing.add_argument("name", nargs="?", metavar="NAME", help="the preset to print")
 
 

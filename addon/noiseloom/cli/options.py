@@ -1,9 +1,9 @@
 """Command-line options derived from a record's declared parameters, and the way back."""
 
 import argparse
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import Any, Literal, NoReturn, TypeVar
 
 from .. import presets
 from ..parameters import Choice, Flag, Number, Numbers, Parameter, Record, hint
@@ -20,8 +20,14 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"noiseloom: error: {message}; see `{self.prog} --help`\n")
 
 
-def add_recipe(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("recipe", metavar="RECIPE", help="a recipe file, or the name of a preset")
+def add_command(commands: Any, name: str, run: Callable[[argparse.Namespace], None], summary: str) -> Parser:
+    parser: Parser = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+    parser.set_defaults(run=run)
+    return parser
+
+
+def add_recipe(parser: Parser, nargs: Literal["?"] | None = None) -> None:
+    parser.add_argument("recipe", nargs=nargs, metavar="RECIPE", help="a recipe file, or the name of a preset")
 
 
 def load_recipe(word: str) -> Recipe:

@@ -9,9 +9,7 @@ from . import options as shared
 
 
 def add_commands(commands: Any) -> None:
-    summary = "print a recipe as shader code that gives the same values"
-    parser = commands.add_parser("shader", help=summary, description=f"{summary.capitalize()}.")
-    parser.set_defaults(run=run)
+    parser = shared.add_command(commands, "shader", run, "print a recipe as shader code that gives the same values")
     shared.add_recipe(parser)
     add = parser.add_argument
     add("-o", "--output", type=Path, metavar="FILE", help="write this file instead")

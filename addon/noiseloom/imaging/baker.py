@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
@@ -11,16 +10,16 @@ import numpy as np
 
 from ..backends import arrays
 from ..compiler.ir import Function, Settings
-from ..compiler.settings import Binder
 from ..recipe.field import program
 from ..recipe.model import Recipe
 from .domains import Cell, Floats, Indices
 from .job import Job, Sheet
 from .maps import look_keys
 from .rims import Rims
+from .scales import Scales
 from .settings import Look
 from .steps import Steps
-from .texels import CURVE_POINTS, Dials, Tables, Variant, pixel_function
+from .texels import Tables, Variant, pixel_function
 
 Channels = Sequence[tuple[Recipe, str]]
 
@@ -28,18 +27,6 @@ Channels = Sequence[tuple[Recipe, str]]
 BAND_SECONDS, FIRST_BAND_PIXELS, MOST_BAND_PIXELS = 0.04, 2**15, 2**22
 CURVATURE_RADIUS = 1 / 128  # of the domain's breadth
 SURVEY_PATCHES, SURVEY_PIXELS = 16, 2**17
-_EVEN = np.linspace(0.0, 1.0, CURVE_POINTS)
-
-
-@dataclass
-class Scales:
-    """What all tiles and frames of one recipe share."""
-
-    low: float = 0.0
-    high: float = 1.0
-    flow: float = 1.0
-    curvature: float = 1.0
-    sorted_values: Floats = field(default_factory=lambda: np.array([0, 1], np.float32))
 
 
 class Band(NamedTuple):
@@ -179,40 +166,9 @@ class Baker:
         arrays.evaluate(function, settings, inputs, outs, self.backend, self.threads)
 
     def _bind(self, recipe: Recipe, frame: int) -> tuple[Function, Settings, Tables]:
-        """Hand the recipe's present scales to the traced code."""
-        scales, (now, look, stops) = self.scales[recipe], self.job.at(frame, recipe)
+        now, look, ramp = self.job.at(frame, recipe)
         noise, settings = program(now, fading=True)
-        values, bind = scales.sorted_values, Binder(False, "map_", dict(settings))
-        low, high = (look.low, look.high) if look.range == "given" else (scales.low, scales.high)
-        lowest, spread = float(values[0]), float(values[-1] - values[0]) or 1.0
-        dials = Dials(
-            low=low,
-            span=high - low,
-            strength=look.strength,
-            green=1.0 if look.green == "opengl" else -1.0,
-            threshold=look.threshold,
-            softness=look.softness,
-            roughness_low=look.roughness_low,
-            roughness_high=look.roughness_high,
-            swirl=float(look.flow == "swirl"),
-            flow_scale=look.flow_scale or scales.flow,
-            curvature_scale=look.curvature_scale or scales.curvature,
-            curvature_radius=self._curvature_radius(look),
-            survey_low=lowest,
-            survey_span=spread,
-        )
-        positions, *colors = np.transpose(stops)
-        ramp = np.stack([np.interp(_EVEN, positions, color) for color in colors], axis=1)
-        ranks = np.searchsorted(values, (lowest + _EVEN * spread).astype(np.float32), "right") / len(values)
-        return (
-            noise,
-            bind.settings,
-            Tables(
-                bind.table("dials", [np.array(dials, float)]),
-                bind.table("ramp", ramp, CURVE_POINTS),
-                bind.table("ranks", ranks, CURVE_POINTS),
-            ),
-        )
+        return noise, *self.scales[recipe].bind(settings, look, ramp, self._curvature_radius(look))
 
     def _quantity(self, recipe: Recipe, name: str, cell: Cell, rows: Indices, columns: Indices) -> Floats:
         """At those of the pixels that lie on the domain."""

@@ -18,7 +18,7 @@ from .engines import ENGINES, Terrain
 from .formats import Format
 from .job import Job, Sheet
 from .maps import look_keys
-from .settings import LONGEST_SIDE, Output
+from .settings import LONGEST_SIDE, MOST_PIXELS, Output
 from .steps import Steps
 from .unwrapped import udim
 
@@ -101,7 +101,7 @@ class Export:
     def _check(self, is_raw: bool) -> None:
         suffix, look = self.path.suffix.lower(), self.job.look
         width, height = self.job.size
-        if width * height > LONGEST_SIDE**2 or (not is_raw and max(width, height) > LONGEST_SIDE):
+        if width * height > MOST_PIXELS or (not is_raw and max(width, height) > LONGEST_SIDE):
             raise ValueError(f"A file may have at most {LONGEST_SIDE} x {LONGEST_SIDE} pixels, not {width} x {height}")
         if not self.path.parent.is_dir():
             raise ValueError(f"The folder {self.path.parent} does not exist")

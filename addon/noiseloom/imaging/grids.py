@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-MOST_PIXELS = 32768**2
+from .settings import MOST_PIXELS
 
 
 def pixel_centres(
