@@ -13,6 +13,7 @@ from noiseloom import presets
 
 def test_there_are_enough():
     assert len(presets.names()) >= 24
+    assert presets.names() == sorted(path.stem for path in presets.FOLDER.glob("*.json"))
     assert presets.DEFAULT in presets.names()
 
 

@@ -1,15 +1,19 @@
 """The panels that edit the active recipe, in the 3D Viewport and in the Image Editor."""
 
+from functools import lru_cache
 from typing import Any
 
 import bpy
 
 from ..backends.arrays import fastest_backend
 from ..parameters import RecipeError
+from ..recipe.model import Recipe
 from . import recipes
 from .layer_panel import draw_layer, draw_steps, list_button
 from .list_editing import active_layer
 from .panel_parts import SidebarPanel, fields, message, section
+
+_snapped = lru_cache(maxsize=1)(Recipe.snapped)  # a redraw seldom changes the recipe
 
 
 class NOISELOOM_UL_layers(bpy.types.UIList):
@@ -89,7 +93,7 @@ class NOISELOOM_PT_repeat(RecipePanel):
         layout, texture = self.body(), context.scene.noiseloom_recipe
         fields(layout, texture.noiseloom, ("period", "loop", "start_time", "time", "use_scene_time"))
         try:
-            notes = recipes.read(texture).snapped()
+            notes = _snapped(recipes.read(texture))
         except RecipeError:
             notes = []  # the Recipe panel shows the error
         if loop := texture.noiseloom.loop:

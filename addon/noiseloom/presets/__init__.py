@@ -12,7 +12,7 @@ DEFAULT = "mountains"
 
 
 def names() -> list[str]:
-    return sorted(path.stem for path in FOLDER.glob("*.json"))
+    return sorted(LOOKS)
 
 
 def load(name: str, scale: float = 1.0) -> Recipe:

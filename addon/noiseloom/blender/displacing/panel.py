@@ -1,5 +1,6 @@
 """The Displace panel."""
 
+from functools import lru_cache
 from typing import Any
 
 from ...geometry.detail import octaves_carried
@@ -7,6 +8,8 @@ from ...parameters import RecipeError
 from .. import recipes
 from ..panel_parts import SidebarPanel, fields, message, section
 from . import refresh, results, stack
+
+_octaves_carried = lru_cache(maxsize=1)(octaves_carried)  # a redraw seldom changes the recipe
 
 
 class NOISELOOM_PT_displace(SidebarPanel):
@@ -64,7 +67,7 @@ def _draw_status(layout: Any, context: Any, obj: Any) -> None:
         return
     state = results.state(refresh.holders(obj)[0])
     try:
-        carried, total = octaves_carried(recipes.read(obj.noiseloom.recipe), state["spacing"])
+        carried, total = _octaves_carried(recipes.read(obj.noiseloom.recipe), state["spacing"])
     except (RecipeError, KeyError, AttributeError):  # not evaluated yet
         return
     # Always the same rows, or the sliders below would jump in the middle of a drag.
