@@ -26,9 +26,11 @@ from . import (
     recipes,
     shading,
     thumbnail_panel,
+    undo_guard,
 )
 
 MODULES = (
+    undo_guard,
     recipes,
     recipe_operators,
     list_editing,

@@ -5,11 +5,12 @@ and when an animation is baked. A render may get a finer mesh than the viewport,
 """
 
 import threading
+from functools import partial
 from typing import Any
 
 import bpy
 
-from .. import datablocks
+from .. import datablocks, undo_guard
 from . import building, inputs, results, stack
 
 INPUTS = ("Viewport Carrier", "Render Carrier")
@@ -57,11 +58,34 @@ def _carrier(obj: Any, mesh: Any, content: str, source: str) -> Any:
 
 def replace(modifier: Any, carriers: list[Any]) -> None:
     old = of(modifier)
-    stack.set_inputs(modifier, dict(zip(INPUTS, [*carriers, None, None], strict=False)))
+    stack.set_inputs(modifier, dict.fromkeys(INPUTS))
+    for name, carrier in zip(INPUTS, carriers, strict=False):
+        undo_guard.link(modifier.id_data, partial(_get, name), partial(_set, name), carrier)
     for carrier in old:
         if not carrier.users and carrier.is_editable:
             _dropped.add(carrier.session_uid)
             carrier.data.clear_geometry()  # a long render may drop one per frame before any is swept
+            carrier.data.pop(SOURCE, None)  # undo may bring it back as it is now
+
+
+def _get(name: str, obj: Any) -> Any:
+    return stack.get_input(_modifier(obj), name)
+
+
+def _set(name: str, obj: Any, carrier: Any) -> None:
+    stack.set_inputs(_modifier(obj), {name: carrier})
+
+
+def _modifier(obj: Any) -> Any:
+    if modifier := stack.find(obj):
+        return modifier
+    raise LookupError(f"{obj.name} is not displaced")
+
+
+def _drop_unused(*_: Any) -> None:
+    """Undo may bring back a carrier without the pointer to it."""
+    objects: Any = bpy.data.objects
+    _dropped.update(obj.session_uid for obj in objects if not obj.users and obj.data and CONTENT in obj.data)
 
 
 def sweep(*_: Any) -> None:
@@ -79,4 +103,7 @@ def leave_scenes(modifier: Any) -> None:
                 collection.objects.unlink(carrier)
 
 
-HANDLERS = tuple((event, sweep) for event in ("depsgraph_update_pre", "frame_change_pre", "save_pre"))
+HANDLERS = (
+    *((event, sweep) for event in ("depsgraph_update_pre", "frame_change_pre", "save_pre")),
+    *((event, _drop_unused) for event in ("undo_post", "redo_post")),
+)

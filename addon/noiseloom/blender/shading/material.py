@@ -1,6 +1,7 @@
 """A Cycles material that runs the recipe as OSL, and stays in step with it."""
 
 import zlib
+from functools import partial
 from typing import Any
 
 import bpy
@@ -8,7 +9,7 @@ import bpy
 from ...recipe.model import Recipe
 from ...shaders.controls import controls
 from ...shaders.source import STRENGTH, material_script, shown_range
-from .. import live, properties, recipes
+from .. import live, properties, recipes, undo_guard
 from ..datablocks import is_shared
 from ..node_writer import NodeWriter
 from ..properties import props
@@ -90,10 +91,19 @@ def _compile(material: Any, script: Any, recipe: Recipe) -> None:
         text = bpy.data.texts.new(f"{material.name}.osl")
     text.from_string(source)
     if script.script != text:
-        script.script, text.use_fake_user = text, False
+        undo_guard.link(material, partial(_get_text, script.name), partial(_set_text, script.name), text)
+        text.use_fake_user = False
     kept.checksum = _checksum(source)
     scripts.compile_node(script)
     kept.fault = ""
+
+
+def _get_text(node: str, material: Any) -> Any:
+    return material.node_tree.nodes[node].script
+
+
+def _set_text(node: str, material: Any, text: Any) -> None:
+    material.node_tree.nodes[node].script = text
 
 
 def _sockets(material: Any, script: Any) -> dict[str, Any]:

@@ -1,10 +1,11 @@
 """Make an OSL material sample the noise where its objects' displacement does, as that changes."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import bpy
 
-from .. import live
+from .. import live, undo_guard
 from ..datablocks import assign_material
 from ..displacing import stack
 from ..displacing.node_groups import HEIGHT, OFFSET
@@ -57,8 +58,16 @@ def share_out() -> dict[Any, Placement]:
         for placement in others:
             placements[copy := material.copy()] = placement
             for slot in groups[placement]:
-                assign_material(slot, copy)
+                undo_guard.link(slot.id_data, partial(_get, slot.slot_index), partial(_set, slot.slot_index), copy)
     return placements
+
+
+def _get(index: int, obj: Any) -> Any:
+    return obj.material_slots[index].material
+
+
+def _set(index: int, obj: Any, material: Any) -> None:
+    assign_material(obj.material_slots[index], material)
 
 
 def apply(material: Any, script: Any, placement: Placement, depsgraph: Any) -> None:
