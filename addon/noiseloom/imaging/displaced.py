@@ -4,9 +4,10 @@ Its pixels lie where the displacement samples the noise, so that colors match th
 the normals of the mesh, which lack the finer octaves, to those of the same displacement done at every pixel.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +15,10 @@ from numpy.typing import NDArray
 
 from ..backends import arrays
 from ..compiler.ir import Function, Vector
-from ..compiler.language import define, select
+from ..compiler.language import define, dot, select
+from ..compiler.vectors import unit
 from ..geometry.displacement import displace
-from ..geometry.fitting import tangent_planes
-from ..geometry.mesh import unit
+from ..geometry.fitting import tangent_planes, tangents
 from ..geometry.settings import Displacement
 from ..geometry.surface import Surface, Varying
 from ..recipe.model import Recipe
@@ -25,7 +26,18 @@ from .domains import Cell, Floats, Indices, Samples
 from .maps import MAPS
 from .settings import Area
 from .texels import Site
-from .unwrapped import FLAT_AXES, REACH, Triangles, Unwrapped, areas, blended_axes, on_mesh, per_triangle, weights
+from .unwrapped import (
+    FLAT_AXES,
+    REACH,
+    Triangles,
+    Unwrapped,
+    areas,
+    blend,
+    blended_axes,
+    on_mesh,
+    per_triangle,
+    weights,
+)
 
 
 class Relief(NamedTuple):
@@ -49,64 +61,50 @@ class Displaced(Unwrapped):
 
     @cached_property
     def corners(self) -> NDArray[np.integer]:
-        """The samples of each of the raster's numbers."""
-        return np.pad(self.relief.corner_samples, ((1, 0), (0, 0)))
+        """For each corner, the sample of each of the raster's numbers."""
+        return np.pad(self.relief.corner_samples.T, ((0, 0), (1, 0))).astype(np.intp, order="C")
 
     @cached_property
-    def spacing(self) -> Floats:
+    def rest(self) -> Floats:
+        """A row for each sample: its position, normal and spacing, then each field's value and gradients."""
         surface, corners = self.relief[:2]
         spacing = np.zeros_like(surface.spacing)
         spacing[0, corners] = self.spacings(areas(_at(surface.positions, corners)))
-        return spacing
-
-    @cached_property
-    def fields(self) -> list[tuple[Floats, Floats] | None]:
-        """Slopes are along each sample's own tangents. As gradients in space they can be blended."""
-        surface = self.relief.surface
-        frame = tangent_planes(surface.normals)
-        parts = surface.directions, surface.mask, surface.uv
-        return [part and (part.value, np.einsum("tcs,txs->cxs", part.slopes, frame)) for part in parts]
+        planes, frame = [*surface.positions, *surface.normals, *spacing], tangent_planes(surface.normals)
+        for field in filter(None, (surface.directions, surface.mask, surface.uv)):
+            # Slopes are along each sample's own tangents. As gradients in space they can be blended.
+            planes += [*field.value, *np.einsum("tcs,txs->cxs", field.slopes, frame).reshape(-1, frame.shape[-1])]
+        return np.stack(planes, axis=1)
 
     def samples(self, cell: Cell, rows: Indices, columns: Indices, channels: Sequence[str]) -> Samples:
         plain = super().samples(cell, rows, columns, channels)
         if set(MAPS["normal"].channels).isdisjoint(channels):
             return plain
-        owners = self.owners(cell, rows, columns)
-        shares = np.empty((6, *owners.shape, 1), np.float32)
-        arrays.evaluate(_weights(), {}, self.coordinates(cell, rows, columns, owners), list(shares))
-        pixels = self._pixel_surface(
-            self.corners.take(owners.ravel(), axis=0).T.astype(np.intp, order="C"), shares.reshape(2, 3, -1)
-        )
-        _, _, recipe, settings, to_noise = self.relief
+        owners, (_, _, recipe, settings, to_noise) = self.owners(cell, rows, columns), self.relief
+        pixels = self._pixel_surface(self.coordinates(cell, rows, columns, owners), owners)
         normals = displace(pixels, recipe, replace(settings, detail="mesh"), cell.time, to_noise).normal
-        own_axes = self.own_axes.take(owners, axis=0)
-        return Samples(_on_displaced_mesh, [*plain.inputs, normals.reshape(*owners.shape, 3), own_axes])
+        inputs = [normals.reshape(*owners.shape, 3), self.own_axes.take(owners, axis=0)]
+        return Samples(_on_displaced_mesh, plain.inputs + inputs)
 
-    def _pixel_surface(self, corners: Indices, shares: Floats) -> Surface:
+    def _pixel_surface(self, coordinates: list[Floats], owners: Indices) -> Surface:
         """The rest surface with a vertex at each pixel."""
-
-        def blend(values: Floats, weights: Floats = shares[0]) -> Floats:
-            blended: Floats = values.take(corners[0], axis=-1) * weights[0]
-            for corner, weight in zip(corners[1:], weights[1:], strict=True):
-                blended += values.take(corner, axis=-1) * weight
-            return blended
-
-        def varying(field: tuple[Floats, Floats], adjust: Callable[[Floats], Floats] = np.asarray) -> Varying:
-            return Varying(adjust(blend(field[0])), np.einsum("cxs,txs->tcs", blend(field[1]), frame, order="C"))
-
-        surface, (directions, mask, uv) = self.relief.surface, self.fields
-        assert directions
-        normals = unit(blend(surface.normals))
-        frame = tangent_planes(normals)
+        surface = self.relief.surface
+        widths = tuple(len(field.value) for field in (surface.directions, surface.mask, surface.uv) if field)
+        function, corners = _blending(widths), [self.rest.take(own.take(owners), axis=0) for own in self.corners]
+        results = np.empty((len(function.results), *owners.shape, 1), np.float32)
+        arrays.evaluate(function, {}, coordinates + corners, list(results))
+        ends = np.cumsum([3, 3, 1, *(3 * width for width in widths[:-1])])
+        positions, normals, spacing, *parts = np.split(results.reshape(len(results), -1), ends)
+        fields = (Varying(part[0], part[1:]) for part in (part.reshape(3, -1, owners.size) for part in parts))
         return replace(
             surface,
             vertex_count=0,  # every pixel is a fan, with a normal that may differ from its direction
-            positions=blend(surface.positions, shares[1]),
+            positions=positions,
             normals=normals,
-            directions=varying(directions, unit),
-            spacing=blend(self.spacing),
-            mask=mask and varying(mask),
-            uv=uv and varying(uv),
+            directions=next(fields),
+            spacing=spacing,
+            mask=surface.mask and next(fields),
+            uv=surface.uv and next(fields),
         )
 
 
@@ -123,14 +121,30 @@ def _in_noise_space(displaced: Triangles, relief: Relief) -> Triangles:
     turn, shift = np.hsplit((np.eye(4) if relief.to_noise is None else relief.to_noise)[:3], [3])
     if axes.size:
         normals = _at(np.linalg.pinv(turn).T @ surface.normals, corners)
-        tangents = axes.reshape(-1, len(FLAT_AXES))[:, 3:6] @ turn.T.astype(np.float32)
-        axes = np.dstack([normals, tangents.reshape(normals.shape), axes[..., 6:]])
+        turned = axes.reshape(-1, len(FLAT_AXES))[:, 3:6] @ turn.T.astype(np.float32)
+        axes = np.dstack([normals, turned.reshape(normals.shape), axes[..., 6:]])
     return displaced._replace(positions=_at(turn @ surface.positions + shift, corners), axes=axes)
 
 
 @cache
-def _weights() -> Function:
-    return define("weights", lambda inputs: (weights(inputs, 0.0), weights(inputs, REACH)), inputs=(0.0,) * 8)[0]
+def _blending(widths: tuple[int, ...]) -> Function:
+    """From a pixel's coordinates and three rows of `rest`, with fields of these widths, to a sample's planes."""
+
+    def body(coordinates: Vector, corners: Vector) -> tuple[Vector, ...]:
+        position = tuple(blend(corners, weights(coordinates, REACH)))[:3]
+        numbers = islice(blend(corners, weights(coordinates, 0.0)), 3, None)
+
+        def take(count: int) -> Vector:
+            return tuple(islice(numbers, count))
+
+        planes = [position, normal := unit(take(3)), take(1)]
+        for index, width in enumerate(widths):
+            value, gradients = take(width), [take(3) for _ in range(width)]
+            slopes = [tuple(dot(gradient, tangent) for gradient in gradients) for tangent in tangents(normal)]
+            planes += [value if index else unit(value), *slopes]  # the first field is a direction
+        return tuple(planes)
+
+    return define("blend", body, coordinates=(0.0,) * 8, corners=(0.0,) * 3 * (7 + 4 * sum(widths)))[0]
 
 
 def _on_displaced_mesh(inputs: Vector) -> Site:

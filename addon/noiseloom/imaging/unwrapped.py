@@ -142,13 +142,13 @@ def weights(inputs: Sequence[Value], reach: float) -> Vector:
     return scaled(tuple(limited), 1.0 / (limited[0] + limited[1] + limited[2]))
 
 
-def _blend(corners: Sequence[Value], shares: Vector) -> Iterator[Value]:
+def blend(corners: Sequence[Value], shares: Vector) -> Iterator[Value]:
     width = len(corners) // 3
     return (dot(corners[k::width], shares) for k in range(width))
 
 
 def blended_axes(corners: Sequence[Value], shares: Vector) -> Axes:
-    *parts, sign = _blend(corners, shares)
+    *parts, sign = blend(corners, shares)
     normal, tangent = tuple(parts[:3]), tuple(parts[3:])
     return Axes(tangent, scaled(cross(normal, tangent), sign), normal)
 
@@ -156,7 +156,7 @@ def blended_axes(corners: Sequence[Value], shares: Vector) -> Axes:
 def on_mesh(inputs: Vector) -> Site:
     coordinates, time, places, axes = inputs[:8], inputs[8], inputs[9:21], inputs[21:]
     inside = weights(coordinates, 0.0)
-    *p, _ = _blend(places, weights(coordinates, REACH))
-    *_, spacing = _blend(places, inside)
+    *p, _ = blend(places, weights(coordinates, REACH))
+    *_, spacing = blend(places, inside)
     covered = select(spacing < 0.0, 0.0, 1.0)
     return Site(tuple(p), time, spacing, blended_axes(axes, inside) if axes else Axes(), covered=covered)
