@@ -103,7 +103,7 @@ def test_pip_installs_a_package_whose_import_needs_only_numpy(repository, source
     run(*PIP, "install", "--no-compile", "--target", site, requirement)
 
     assert {path.name.split("-")[0] for path in site.glob("*.dist-info")} == {"noiseloom", "numpy", "openimageio"}
-    shutil.rmtree(site / "OpenImageIO")  # only writing an EXR loads it
+    shutil.rmtree(site / "OpenImageIO")  # only writing a PNG or an EXR loads it
     assert files_under(site / "noiseloom") == files_under(PACKAGE)
     # -S and -E hide this environment's packages, bpy among them.
     imported = run(sys.executable, "-S", "-E", "-c", "import noiseloom; print(noiseloom.__file__)", cwd=site)

@@ -151,7 +151,7 @@ class Export:
     def _write(self, file: File) -> Steps[int]:
         """Returns the number of clipped pixels."""
         channels, is_srgb, clipped = self.channels[file.map], file.map == "color" and not file.form.is_float, 0
-        with formats.writing(file.path, file.form, self.job.size, len(channels), is_srgb, self.baker.threads) as write:
+        with formats.writing(file.path, file.form, self.job.size, len(channels), is_srgb) as write:
 
             def put(band: Band) -> None:
                 nonlocal clipped
@@ -159,7 +159,7 @@ class Export:
                 self.baker.fill(band, channels, is_srgb, pixels)
                 encoded, count = file.form.encode(pixels)
                 clipped += count
-                write(encoded)
+                write(band.start, encoded)
 
             yield from self.baker.sweep(file.sheet, put, self.is_top_first or file.form.kind != "raw")
         return clipped

@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..backends import arrays
 from ..files import replacing
-from . import png
 from .domains import Floats
 
 KINDS = {".png": "png", ".exr": "exr", ".raw": "raw", ".r16": "raw"}
-Writer = Callable[[NDArray[Any]], object]  # takes the next rows, as (rows, width, channels)
+_PNG_END = b"IEND\xaeB`\x82"
+Writer = Callable[[int, NDArray[Any]], None]  # takes the first row's number and (rows, width, channels)
 
 
 class Format(NamedTuple):
@@ -48,47 +47,51 @@ def kind_of(path: Path) -> str:
 
 
 @contextmanager
-def writing(
-    path: Path, form: Format, size: tuple[int, int], channels: int, is_srgb: bool, threads: int | None = None
-) -> Iterator[Writer]:
+def writing(path: Path, form: Format, size: tuple[int, int], channels: int, is_srgb: bool) -> Iterator[Writer]:
     """The file appears when the block succeeds."""
     with replacing(path) as draft, draft.open("wb") as file:
         if form.kind == "raw":
-            yield lambda rows: file.write(rows.data)
-        elif form.kind == "png":
-            # The portable add-on starts no threads.
-            count = max(threads or arrays.available_cores(), 1) if arrays.fastest_backend() == "native" else 1
-            with png.writing(file, size, channels, form.bits, is_srgb, count) as write:
-                yield write
+
+            def append(_first: int, rows: NDArray[Any]) -> None:
+                file.write(rows.data)
+
+            yield append
         else:
             file.close()
-            with _exr(draft, size, channels) as write:
+            with _image(draft, form, size, channels, is_srgb) as write:
                 yield write
 
 
 @contextmanager
-def _exr(path: Path, size: tuple[int, int], channels: int) -> Iterator[Writer]:
+def _image(path: Path, form: Format, size: tuple[int, int], channels: int, is_srgb: bool) -> Iterator[Writer]:
     import OpenImageIO  # slow to load, and nothing else needs it
 
-    spec = OpenImageIO.ImageSpec(*size, channels, "float")
-    spec["oiio:ColorSpace"] = "data"
+    spec = OpenImageIO.ImageSpec(*size, channels, "float" if form.is_float else f"uint{form.bits}")
+    spec["oiio:ColorSpace"] = "sRGB" if is_srgb else "data"
+    spec["oiio:UnassociatedAlpha"] = 1  # alpha is a fourth channel of data
     spec["DateTime"] = ""  # the same pixels give the same bytes
-    spec["compression"] = "zip:1"  # noise is under 1% larger than at the default level, and a third quicker
-    output: Any = OpenImageIO.ImageOutput.create("exr")
-    done = 0
+    # Each row as its difference from the last: on noise, smaller than the defaults and several times as fast.
+    spec["png:filter"], spec["png:compressionLevel"] = 0x20, 2
+    if form.is_float:
+        spec["compression"] = "zip:1"  # noise is under 1% larger than at the default level, and a third quicker
+    output: Any = OpenImageIO.ImageOutput.create(form.kind)
 
     def check(succeeded: bool) -> None:
         if not succeeded or output.has_error:
             raise OSError(" ".join(output.geterror().split()))
 
-    def write(rows: NDArray[Any]) -> None:
-        nonlocal done
-        check(output.write_scanlines(done, done + len(rows), 0, rows))
-        done += len(rows)
+    def write(first: int, rows: NDArray[Any]) -> None:
+        if first == 0:  # no sooner, since libpng prints an error when a file is closed without rows
+            check(output.open(str(path), spec))
+        check(output.write_scanlines(first, first + len(rows), 0, rows))
 
     try:
-        check(output.open(str(path), spec))
         yield write
     finally:
         is_closed = output.close()
     check(is_closed)
+    # OpenImageIO does not notice when the last of a PNG file finds no room.
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - len(_PNG_END), 0))
+        if form.kind == "png" and file.read() != _PNG_END:
+            raise OSError("Write error; the disk may be full")

@@ -48,7 +48,7 @@ def save_shader(
             height, width, channels = texels.shape
             draft = drafts.enter_context(replacing(target))
             with formats.writing(draft, formats.Format("png", 8), (width, height), channels, is_srgb=False) as write:
-                write(np.ascontiguousarray(texels))
+                write(0, np.ascontiguousarray(texels))
             if target.exists() and target.read_bytes() != draft.read_bytes():
                 raise ValueError(f"{target} exists and is another picture; move it, or choose another prefix")
     return [*texts, *textures]

@@ -171,7 +171,7 @@ def _load_tiles(image: Any, job: Job, tiles: list[Floats]) -> None:
         for sheet, tile in zip(job.sheets, tiles, strict=True):
             path = Path(folder, f"tile.{udim(sheet.tile)}.{form.kind}")
             with formats.writing(path, form, job.size, channels, is_color) as write:
-                write(form.encode(tile[::-1, :, :channels].copy())[0])
+                write(0, form.encode(tile[::-1, :, :channels].copy())[0])
         if image.packed_files:
             image.unpack(method="REMOVE")
         image.source = "TILED"
