@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...geometry.checksums import checksum
 from ...geometry.mesh import Floats, Indices, Mesh
 
 # data type -> the field of its items, their width and their element
@@ -103,9 +102,10 @@ def fingerprint(mesh: Any, names: Sequence[str], *others: NDArray[Any]) -> int:
     result = zlib.crc32(repr((len(mesh.polygons), [(a.name, a.data_type, a.domain) for a in attributes])).encode())
     for attribute in attributes:
         size = _PACKED_BYTES.get(attribute.data_type)
-        result = checksum(_memory(attribute.data, size, np.uint8) if size else borrow(mesh, attribute.name), result)
+        stored = _memory(attribute.data, size, np.uint8) if size else borrow(mesh, attribute.name)
+        result = zlib.crc32(stored.data, result)
     for array in others:
-        result = checksum(array, result)
+        result = zlib.crc32(array.data, result)
     return result
 
 
