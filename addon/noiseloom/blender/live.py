@@ -18,8 +18,9 @@ def is_paused() -> bool:
     return getattr(_state, "is_paused", False)
 
 
-def is_in_handler() -> bool:
-    return getattr(_state, "is_in_handler", False)
+def is_main_thread() -> bool:
+    """A render in a window runs the handlers on a thread of its own."""
+    return threading.current_thread() is threading.main_thread()
 
 
 @contextmanager
@@ -37,12 +38,8 @@ def handlers(follow: Follower) -> tuple[tuple[str, Follower], ...]:
 
     def handler(scene: Any, depsgraph: Any) -> None:
         if not is_paused():
-            _state.is_in_handler = True
-            try:
-                with paused():
-                    follow(scene, depsgraph)
-            finally:
-                _state.is_in_handler = False
+            with paused():
+                follow(scene, depsgraph)
 
     return ("depsgraph_update_post", handler), ("frame_change_post", handler)
 

@@ -12,7 +12,7 @@ from noiseloom.blender.displacing import masks, mesh_data
 def painted(use_recipe):
     """A mesh with two groups, and the weights of the second."""
     use_recipe(CONSTANT)
-    obj = grid(80)
+    obj = grid(150)
     assert len(obj.data.vertices) > masks.FEW_VERTICES
     weights = np.float32(np.arange(len(obj.data.vertices)) % 7 / 6)
     obj.vertex_groups.new(name="Other").add(range(100), 0.3, "REPLACE")
@@ -34,16 +34,16 @@ def test_a_group_is_read_in_bulk_and_nothing_is_left_behind(painted, monkeypatch
     assert obj.data.users == 1
 
 
-def test_a_handler_reads_a_group_once_and_makes_no_scratch(painted, monkeypatch):
+def test_painting_reads_a_group_once_and_leaves_nothing_behind(painted, monkeypatch):
     obj, weights = painted
     bpy.ops.noiseloom.displace(strength=1, mask="Mask")
-    reads, by_hand = [], masks._by_hand
-    monkeypatch.setattr(masks, "_by_hand", lambda *arguments: reads.append(1) or by_hand(*arguments))
-    monkeypatch.setattr(masks, "scratch", None)
+    reads, by_nodes = [], masks._by_nodes
+    monkeypatch.setattr(masks, "_by_nodes", lambda *arguments: reads.append(1) or by_nodes(*arguments))
     obj.vertex_groups["Mask"].add([0, 9], 0.25, "REPLACE")
     weights[[0, 9]] = 0.25
     assert shown(obj)[0][:, 2] == pytest.approx(weights, abs=1e-6)
     assert len(reads) == 1
+    assert (len(bpy.data.scenes), len(bpy.data.node_groups), len(bpy.data.objects)) == (1, 1, 1)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from ..node_writer import NodeWriter
 from ..scratch import scratch
 from . import mesh_data
 
-FEW_VERTICES = 4000  # which Python reads in the time that it takes to set up an evaluation
+FEW_VERTICES = 20_000  # which Python reads in 30 ms; an evaluation makes Blender rebuild its graph of dependencies
 _WEIGHTS = "noiseloom_weights"
 _known: ContextVar[dict[tuple[int, str], Floats]] = ContextVar("known")  # by mesh and group
 
@@ -42,8 +42,7 @@ def weights(obj: Any, mesh: Any, name: str) -> Floats:
         return _from_attribute(mesh, attribute(mesh, name))[None]
     known, key = _known.get({}), (mesh.session_uid, name)
     if key not in known:
-        # An evaluation takes scratch datablocks, which a handler must not free.
-        is_by_hand = len(mesh.vertices) <= FEW_VERTICES or live.is_in_handler()
+        is_by_hand = len(mesh.vertices) <= FEW_VERTICES or not live.is_main_thread()
         known[key] = _by_hand(mesh, obj.vertex_groups[name].index) if is_by_hand else _by_nodes(mesh, name)
     return known[key][None]
 
