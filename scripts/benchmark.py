@@ -6,7 +6,7 @@ import environment
 
 environment.enter()
 
-from benchmarks import breadth, images, meshes, peers, shaders, timing
+from benchmarks import breadth, images, meshes, peers, shaders, timing, waits
 
 GROUPS: dict[str, timing.Group] = {
     "grids": peers.grids,
@@ -15,11 +15,12 @@ GROUPS: dict[str, timing.Group] = {
     "threads": peers.threads,
     "numpy": peers.numpy_backend,
     "meshes": meshes.updates,
+    "worley-meshes": meshes.cells,
     "large-meshes": meshes.scaling,
     "images": images.bakes,
     "huge-file": images.huge_file,
     "shaders": shaders.against_psrdnoise,
-    "waits": breadth.waits,
+    "waits": waits.waits,
     "every-noise": breadth.noises,
     "every-displacement": meshes.choices,
     "every-bake": breadth.bakes,

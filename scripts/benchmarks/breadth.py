@@ -1,9 +1,6 @@
-"""Every feature through every interface, small and large, and the things that users wait for."""
+"""Every feature through every interface, small and large."""
 
 import itertools
-import os
-import subprocess
-import sys
 import tempfile
 from argparse import Namespace
 from collections.abc import Iterator
@@ -18,7 +15,6 @@ from noiseloom.imaging.maps import MAPS
 from noiseloom.noise.catalog import FAMILIES
 from noiseloom.noise.fractals import FRACTALS
 from noiseloom.recipe.modifiers import MASK_KEYS
-from system import ROOT
 
 from .peers import scattered
 from .timing import Case
@@ -72,37 +68,3 @@ def bakes(_options: Namespace) -> Iterator[Case]:
             yield Case(f"2048² {name.lower()} on 1M vertices, {state}", bake, ())
         bpy.data.batch_remove(list(bpy.data.images))  # or they would follow the displacement
         ops.noiseloom.displace()
-
-
-_STOPWATCH = """
-import sys, time
-{0}
-start = time.perf_counter()
-{1}
-print(time.perf_counter() - start)
-"""
-
-
-def waits(_options: Namespace) -> Iterator[Case]:
-    """Each first use runs in a process of its own."""
-    ready = "import bpy, noiseloom; noiseloom.register(); bpy.ops.mesh.primitive_grid_add()"
-    firsts = {
-        "enabling the add-on": ("import bpy, numpy", "import noiseloom; noiseloom.register()"),
-        "first displacement of a 1M sphere by perlin": (
-            "from benchmarks import meshes; meshes._start(); mesh = meshes._sheet(1000, 'sphere')",
-            "meshes._displaced(mesh)",
-        ),
-        **{
-            f"first displacement by {name}": (
-                ready,
-                f"bpy.ops.noiseloom.new_recipe(preset='{name}'); bpy.ops.noiseloom.displace()",
-            )
-            for name in ("mountains", "rock", "canyon")
-        },
-    }
-    variables = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT / "addon"), str(ROOT / "scripts")])}
-    for name, code in firsts.items():
-        command = [sys.executable, "-c", _STOPWATCH.format(*code)]
-        runs = [subprocess.run(command, env=variables, capture_output=True, text=True, check=True) for _ in range(3)]
-        print(f"{name:<73} {min(float(run.stdout.split()[-1]) for run in runs) * 1e3:>9.1f}")
-    yield Case("100 points, mountains", partial(noiseloom.sample, presets.load("mountains"), scattered(100)), ())

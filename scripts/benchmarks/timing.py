@@ -9,6 +9,10 @@ from typing import NamedTuple
 Work = Callable[[], object]
 
 
+class Seconds(float):
+    """What a work returns if it has timed the part of itself that counts."""
+
+
 class Peer(NamedTuple):
     name: str
     work: Work | None  # None if it is absent
@@ -35,8 +39,10 @@ def best_times(works: Sequence[Work], rounds: int) -> list[float]:
     for _ in range(rounds):
         for index, work in enumerate(works):
             start = time.perf_counter()
-            work()
-            best[index] = min(best[index], time.perf_counter() - start)
+            result = work()
+            elapsed = time.perf_counter() - start
+            best[index] = min(best[index], result if isinstance(result, Seconds) else elapsed)
+            del result  # or the next work would not get its memory
     return best
 
 
