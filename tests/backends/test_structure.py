@@ -6,7 +6,7 @@ from hypothesis import given, settings
 
 import graphs
 from noiseloom.compiler.ir import Table, constant
-from noiseloom.compiler.language import dot, function, loop, named, select, to_float, when
+from noiseloom.compiler.language import define, dot, function, loop, named, select, to_float, when
 from targets import CPU_LEVELS, TARGETS, evaluate, run
 
 pytestmark = pytest.mark.parametrize("target", TARGETS)
@@ -70,6 +70,15 @@ def test_a_call_returns_results_of_every_kind(target):
 
     x = N / np.float32(4)
     assert_equal(evaluate(target, body, N, x), [N + 2, 2.5, x * 2, N < -1, np.where(N < -1, x * 2, N + 1)])
+
+
+def test_work_on_the_inputs_of_a_guard_stays_inside_it(target):
+    def body(n):
+        return when(n > 0, lambda state, own, known: state + own * own + known, n, n * 3, constant(2))
+
+    assert_equal(evaluate(target, body, N), [np.where(N > 0, N + 9 * N * N + 2, N)])
+    outside = [value.op for value in define("guarded", body, n=constant(0))[0].schedule]
+    assert outside.count("mul") == 1
 
 
 def _halves(length, width, sign):

@@ -60,16 +60,16 @@ def loop(count: Value | int, body: Callable[[Value, T], T], state: T, counter: s
     return _region("loop", (counter, constant(count)), body, state)
 
 
-def when(needed: Value, body: Callable[[T], T], state: T) -> T:
-    """`body(state)` where `needed`, else `state`. Work on the state is skipped if no sample nearby needs it."""
-    return _region("when", ("needed", needed), lambda _, inner: body(inner), state)
+def when(needed: Value, body: Callable[..., T], state: T, *inputs: Value) -> T:
+    """`body(state, *inputs)` where `needed`, else `state`. Work on those is skipped if no sample nearby needs it."""
+    return _region("when", ("needed", needed), lambda _, *inner: body(*inner), state, inputs)
 
 
-def _region(op: str, control: tuple[str, Value], body: Callable[[Value, T], T], state: T) -> T:
+def _region(op: str, control: tuple[str, Value], body: Callable[..., T], state: T, inputs: Vector = ()) -> T:
     def flat_body(args: Vector) -> list[Value]:
-        return [value for _, value in flatten(body(args[0], refill(state, args[1:])))]
+        return [value for _, value in flatten(body(args[0], *refill((state, *inputs), args[1:])))]
 
-    return refill(state, tracing.region(op, control, list(flatten(state, "state")), (), flat_body))
+    return refill(state, tracing.region(op, control, list(flatten(state, "state")), inputs, flat_body))
 
 
 def define(name: str, body: Callable[..., T], comment: str = "", /, **arguments: Any) -> tuple[Function, Vector, T]:

@@ -114,13 +114,19 @@ def _smooth_nearest(around: Neighbourhood, smoothness: Value) -> Value:
 
     Starting one radius short of the reach keeps the cells beyond it from having any effect.
     """
-    radius, reach = named("radius", smoothness * 0.5), around.metric.reach(len(around.cell))
+    metric = around.metric
+    radius, reach = named("radius", smoothness * 0.5), metric.reach(len(around.cell))
+
+    def join(best: _One, *offset: Value) -> _One:
+        return _One(smooth_min(best.nearest, metric.distance(metric.measure(offset[::-1])), radius))
 
     def visit(best: _One, point: Point) -> _One:
-        return _One(smooth_min(best.nearest, around.metric.distance(point.measure), radius))
+        if metric.name != "minkowski":
+            return join(best, *point.offset)
+        return when(metric.least_distance(point.offset) < best.nearest + radius, join, best, *point.offset)
 
     def limit(best: _One) -> Value:
-        return around.metric.measure((best.nearest + radius,))
+        return metric.measure((best.nearest + radius,))
 
     return around.scan(reach, _One(reach - radius), visit, limit).nearest
 

@@ -1,12 +1,13 @@
 """Visit the feature points around a sample: all that can matter, and few others."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple, TypeVar
 
 from ..compiler.ir import Value, Vector, constant
-from ..compiler.language import function, loop, maximum, minimum, named, power, sqrt, to_float, total, when
+from ..compiler.language import exp, function, loop, maximum, minimum, named, power, sqrt, to_float, total, when
 from .cubic_grid import split
 from .family import Lattice
 from .hashing import axis_key, join, signed_integer
@@ -33,6 +34,11 @@ class Metric:
         if self.name == "minkowski":
             return power(measure, 1.0 / self.exponent)
         return sqrt(measure) if self.name == "euclidean" else measure
+
+    def least_distance(self, offset: Vector) -> Value:
+        """A bound on Minkowski's that takes no powers. It is exact along the axes and the long diagonals."""
+        diagonal = named("diagonal", exp((1.0 / self.exponent - 1.0) * math.log(len(offset))))
+        return reduce(maximum, map(abs, offset), total(map(abs, offset)) * diagonal)
 
     def reach(self, dimensions: int) -> int:
         """How many cells away the second-nearest point can lie.
