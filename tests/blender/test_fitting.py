@@ -61,6 +61,7 @@ def test_a_fitted_recipe_looks_the_same_at_any_size_however_often_it_is_fitted()
         obj = grid(16, size=size)
         bpy.ops.noiseloom.new_recipe(preset="mesa")
         bpy.ops.noiseloom.displace()
+        obj.select_set(False)  # the panel still shows it
         for _ in range(2):
             bpy.ops.noiseloom.fit_recipe()
         found.append(heights(obj) / size)

@@ -56,7 +56,7 @@ def actions(chance, folder):
         lambda: ops.export_maps(filepath=str(folder / "map.png"), width=8, height=8),
         lambda: ops.export_shader(language="GLSL", filepath=str(folder / "noise.glsl")),
         *(ops.new_seed, ops.copy_recipe, ops.edit_object_recipe, ops.create_material, ops.create_osl_material),
-        *(ops.remove_displacement, ops.apply_displacement, ops.free_animation),
+        *(ops.remove_displacement, ops.apply_displacement, ops.free_animation, ops.fit_recipe, ops.fit_area),
         *[lambda: setattr(layer(), "frequency", chance.uniform(0.5, 3)), nudge] * 2,
         *[lambda: select(pick(bpy.context.scene.objects))] * 3,
         *HISTORY * 3,

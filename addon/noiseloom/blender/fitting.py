@@ -54,7 +54,8 @@ class NOISELOOM_OT_fit_recipe(EditOperator):
         factor = self.size / SIZE / texture.noiseloom.preset_scale
         properties.write(scaled(recipes.read(texture), factor), texture.noiseloom)
         texture.noiseloom.preset_scale, context.scene.noiseloom_thumbnail.size = self.size / SIZE, self.size
-        for settings in (texture.noiseloom_look, *(obj.noiseloom for obj in selected_users(context, texture))):
+        objects = {context.active_object, *selected_users(context, texture)}
+        for settings in (texture.noiseloom_look, *(obj.noiseloom for obj in objects if obj.is_editable)):
             settings.strength *= factor
 
 

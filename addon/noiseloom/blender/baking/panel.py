@@ -19,15 +19,15 @@ _AREA_KEYS = {
     "VOLUME": ("origin", "extent", "sampling", "columns", "fade"),
     "SURFACE": ("padding", "fade"),
 }
-# The maps that have settings of their own.
+# The maps that have settings of their own. The first one's decide which others show, and so must not move.
 _MAP_KEYS = {
+    "packed": (),
     "normal": ("normal_space", "green"),
     "color": (),
     "roughness": ("roughness_low", "roughness_high"),
     "curvature": ("curvature_radius", "curvature_scale"),
     "mask": ("threshold", "softness"),
     "flow": ("flow", "flow_scale", "green"),
-    "packed": (),
 }
 
 

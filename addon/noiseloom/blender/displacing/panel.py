@@ -29,6 +29,8 @@ class NOISELOOM_PT_displace(SidebarPanel):
             layout.operator("noiseloom.free_animation", icon="TRASH")
             return
         chosen = obj.noiseloom
+        if not obj.select_get():
+            message(layout, context, f"Select {obj.name} for presets and buttons to reach it", "RESTRICT_SELECT_ON")
         if chosen.recipe != context.scene.noiseloom_recipe:
             box = layout.box().column(align=True)
             message(box, context, f"Displaced by {chosen.recipe.name if chosen.recipe else 'no recipe'}", "TEXTURE")
