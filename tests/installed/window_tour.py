@@ -122,6 +122,10 @@ def tour():
     while bpy.app.is_job_running("RENDER"):
         yield
     assert drawn == panels, panels - drawn
+    with bpy.context.temp_override(window=window, area=view):  # the file is unsaved, so this must ask for a path
+        assert ops.export_maps("INVOKE_DEFAULT") == {"RUNNING_MODAL"}
+    yield
+    assert any(a.type == "FILE_BROWSER" for w in bpy.context.window_manager.windows for a in w.screen.areas)
     print("The tour is complete")
 
 
