@@ -73,7 +73,12 @@ class NOISELOOM_OT_export_shader(RecipeOperator):
     bl_options = {"UNDO"}
 
     __annotations__ = {
-        "filepath": props.StringProperty(name="File Path", description="The file to write", subtype="FILE_PATH"),
+        "filepath": props.StringProperty(
+            name="File Path",
+            description="The file to write",
+            subtype="FILE_PATH",
+            options={"PATH_SUPPORTS_BLEND_RELATIVE"},
+        ),
         "check_existing": props.BoolProperty(default=True, options={"HIDDEN"}),
         "language": props.StringProperty(
             name="Language",
