@@ -212,7 +212,9 @@ def test_it_samples_world_space_where_the_displacement_does(scene):
 def test_compiling_leaves_no_temporary_files(scene, tmp_path, monkeypatch):
     (folder := tmp_path / "temporary").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    scene.render.engine = "CYCLES"
     bpy.ops.noiseloom.create_osl_material()
+    bpy.ops.noiseloom.check_parity()
     assert script().bytecode
     assert (list(folder.iterdir()), tempfile.gettempdir()) == ([], str(folder))
 

@@ -103,7 +103,7 @@ def _get_text(node: str, material: Any) -> Any:
 
 
 def _set_text(node: str, material: Any, text: Any) -> None:
-    material.node_tree.nodes[node].script = text
+    scripts.set_text(material.node_tree.nodes[node], text)
 
 
 def _sockets(material: Any, script: Any) -> dict[str, Any]:

@@ -36,7 +36,8 @@ def run(source: str, inputs: Mapping[str, ArrayLike], outputs: Sequence[str]) ->
         mesh.materials.append(material)
         _add_triangles(mesh, count * len(outputs))
         nodes = NodeWriter.for_material(material)
-        script = nodes.add("ShaderNodeScript", script=text)
+        script = nodes.add("ShaderNodeScript")
+        scripts.set_text(script, text)
         scripts.compile_node(script)
         for name, array in arrays.items():
             nodes.feed(_socket(script.inputs, name), _face_values(nodes, mesh, np.concatenate([array] * len(outputs))))

@@ -38,6 +38,12 @@ def compile_node(node: Any) -> None:
             raise CompileError(f"{REFUSED}: {'line ' + errors[0].strip() if errors else reports[-1]}")
 
 
+def set_text(node: Any, text: Any) -> None:
+    """If Cycles is the engine, Blender compiles it at once."""
+    with _own_temporary_folder():
+        node.script = text
+
+
 def switch_off(node: Any) -> None:
     node.bytecode = node.bytecode_hash = ""
 
