@@ -50,11 +50,14 @@ class NodeWriter:
             users[link.from_node.name].append(link.to_node.name)
         columns: dict[str, int] = {}
         rows: Counter[int] = Counter()
+        places = []
         for node in reversed(self.tree.nodes):
             column = columns[node.name] = max((columns.get(user, 0) + 1 for user in users[node.name]), default=0)
-            node.location = -column * _COLUMN_WIDTH, -rows[column] * _ROW_HEIGHT
-            node.select = False
+            places.append((-column * _COLUMN_WIDTH, -rows[column] * _ROW_HEIGHT))
             rows[column] += 1
+        # Assigning to each node would update the whole tree each time.
+        self.tree.nodes.foreach_set("location", [x for place in reversed(places) for x in place])
+        self.tree.nodes.foreach_set("select", [False] * len(places))
 
 
 def fill_ramp(ramp: Any, stops: Sequence[Sequence[float]]) -> None:

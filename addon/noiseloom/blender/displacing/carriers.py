@@ -4,13 +4,12 @@ That is when modifiers before ours, such as a Subdivision, build another mesh, w
 and when an animation is baked. A render may get a finer mesh than the viewport, and then has its own carrier.
 """
 
-import threading
 from functools import partial
 from typing import Any
 
 import bpy
 
-from .. import datablocks, undo_guard
+from .. import datablocks, live, undo_guard
 from . import building, inputs, results, stack
 
 INPUTS = ("Viewport Carrier", "Render Carrier")
@@ -90,7 +89,7 @@ def _drop_unused(*_: Any) -> None:
 
 def sweep(*_: Any) -> None:
     """Delete the carriers that were replaced. Never after an evaluation: other handlers still read its datablocks."""
-    if _dropped and threading.current_thread() is threading.main_thread():
+    if _dropped and live.is_main_thread():
         unused: list[Any] = [obj for obj in bpy.data.objects if obj.session_uid in _dropped and not obj.users]
         _dropped.clear()
         bpy.data.batch_remove([*unused, *(obj.data for obj in unused)])

@@ -1,7 +1,6 @@
 """Bring displaced objects up to date, redoing only what a change touched."""
 
 import sys
-import threading
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -131,7 +130,7 @@ def refresh(obj: Any, scene: Any, depsgraph: Any, was_evaluated: bool = False, n
         source = _source(obj, builders, depsgraph, memory)
         if not (needs_carrier or carriers.is_needed(obj, builders)):
             carriers.replace(modifier, [])
-        elif scene.render.use_lock_interface or threading.current_thread() is threading.main_thread():
+        elif scene.render.use_lock_interface or live.is_main_thread():
             carriers.update(obj, builders, scene, source, may_have_changed=was_evaluated and not is_predictable)
         _compute(obj, job, source, is_posed, memory)
     stack.configure(obj, neighbours, any(map(results.has_corner_normals, holders(obj))))

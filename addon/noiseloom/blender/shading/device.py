@@ -1,6 +1,5 @@
 """Traced functions as shaders of Blender's gpu module, which translates them for OpenGL, Vulkan and Metal."""
 
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -35,7 +34,7 @@ def guarded() -> Iterator[None]:
 
 def start() -> None:
     """In the background Blender has no GPU context until something asks for one."""
-    if threading.current_thread() is not threading.main_thread():
+    if not live.is_main_thread():
         raise GpuError("The GPU is busy with a render")
     try:
         gpu.platform.backend_type_get()
