@@ -273,3 +273,17 @@ def test_the_users_own_coordinates_stay(scene):
     tree.links.new(own.outputs["Generated"], script().inputs["Vector"])
     bpy.ops.noiseloom.displace()
     assert script().inputs["Vector"].links[0].from_node == own
+
+
+def test_a_material_of_the_first_release_stays_as_it_was_saved(scene, tmp_path):
+    bpy.ops.noiseloom.create_osl_material(strength=0.25)
+    del bpy.context.object.active_material.noiseloom["placed"]  # which that release did not store
+    bpy.ops.object.duplicate()
+    bpy.ops.noiseloom.displace(space="WORLD")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    layer().seed = 9
+    bpy.context.view_layer.update()
+    assert script().inputs["Seed"].default_value == 9
+    assert script().id_data.nodes[placement.STRENGTH].outputs[0].default_value == 0.25
+    assert (script().inputs["Vector"].is_linked, len(bpy.data.materials)) == (False, 1)

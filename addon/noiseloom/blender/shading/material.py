@@ -58,6 +58,7 @@ def create(texture: Any, scene: Any, strength: float, displaces: bool) -> Any:
         # Only this method lets the script read the surface from before the displacement.
         material.displacement_method = "BOTH"
     material.noiseloom.recipe, material.noiseloom[_SENT] = texture, {}
+    placement.start(material)
     _update(material, script, recipe, recipes.time(texture, scene))
     return material
 

@@ -40,21 +40,30 @@ def _was_applied(obj: Any) -> bool:
     return bool(obj.type == "MESH" and not stack.find(obj) and HEIGHT in obj.data.attributes)
 
 
+def start(material: Any) -> None:
+    """Any other material, such as one of version 0.1.0, keeps the coordinates and the strength that it has."""
+    material.noiseloom[_PLACED] = Placement().key
+
+
+def _is_placed(material: Any) -> bool:
+    return bool(material and material.noiseloom.recipe and _PLACED in material.noiseloom)
+
+
 def share_out() -> dict[Any, Placement]:
     """Each material's placement. Objects that share one but need another get a copy of it."""
     materials: Any = bpy.data.materials
-    if not any(material.noiseloom.recipe for material in materials):
+    if not any(map(_is_placed, materials)):
         return {}
     uses: dict[Any, dict[Placement, list[Any]]] = {}
     objects: Any = bpy.data.objects
     for obj in objects:
         for slot in obj.material_slots:
             material = slot.material
-            if material and material.noiseloom.recipe and obj.is_editable and not _was_applied(obj):
+            if _is_placed(material) and obj.is_editable and not _was_applied(obj):
                 uses.setdefault(material, {}).setdefault(_placement(obj, material.noiseloom.recipe), []).append(slot)
     placements = {}
     for material, groups in uses.items():
-        placements[material], *others = sorted(groups, key=lambda one: one.key != material.noiseloom.get(_PLACED, ""))
+        placements[material], *others = sorted(groups, key=lambda one: one.key != material.noiseloom[_PLACED])
         for placement in others:
             placements[copy := material.copy()] = placement
             for slot in groups[placement]:
@@ -72,7 +81,7 @@ def _set(index: int, obj: Any, material: Any) -> None:
 
 def apply(material: Any, script: Any, placement: Placement, depsgraph: Any) -> None:
     kept, nodes = material.noiseloom, NodeWriter(material.node_tree)
-    if kept.get(_PLACED, "") != placement.key:
+    if kept[_PLACED] != placement.key:
         _set_relief(material, is_wanted=not placement.space)
         _wire(nodes, script, placement)
         kept[_PLACED] = placement.key
@@ -90,7 +99,7 @@ def _set_relief(material: Any, is_wanted: bool) -> None:
     kept, node = material.noiseloom, material.node_tree.nodes.get(STRENGTH)
     if node and is_wanted:
         node.outputs[0].default_value = node.outputs[0].default_value or kept.get(_RELIEF, 0.0)
-    elif node and not kept.get(_PLACED):
+    elif node and not kept[_PLACED]:
         kept[_RELIEF], node.outputs[0].default_value = node.outputs[0].default_value, 0.0
 
 
