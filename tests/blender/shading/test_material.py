@@ -8,7 +8,7 @@ import pytest
 
 import displaced_sphere as sphere
 import noiseloom
-from meshes import grid
+from meshes import grid, select
 from noiseloom.blender import recipes
 from noiseloom.blender.shading import material, placement, scripts
 
@@ -34,6 +34,11 @@ def script():
 
 def layer():
     return bpy.context.scene.noiseloom_recipe.noiseloom.layers[0]
+
+
+def strengths(*objects):
+    bpy.context.view_layer.update()
+    return [obj.active_material.node_tree.nodes[placement.STRENGTH].outputs[0].default_value for obj in objects]
 
 
 def emit(output):
@@ -260,9 +265,7 @@ def test_an_object_that_is_not_displaced_keeps_its_own_relief(scene):
     bpy.ops.noiseloom.create_osl_material(strength=0.25)
     bpy.ops.object.duplicate(linked=True)
     bpy.ops.noiseloom.displace()
-    bpy.context.view_layer.update()
-    trees = [obj.active_material.node_tree for obj in (first, bpy.context.object)]
-    assert [tree.nodes[placement.STRENGTH].outputs[0].default_value for tree in trees] == [0.25, 0]
+    assert strengths(first, bpy.context.object) == [0.25, 0]
     assert len(bpy.data.materials) == 2
 
 
@@ -285,5 +288,27 @@ def test_a_material_of_the_first_release_stays_as_it_was_saved(scene, tmp_path):
     layer().seed = 9
     bpy.context.view_layer.update()
     assert script().inputs["Seed"].default_value == 9
-    assert script().id_data.nodes[placement.STRENGTH].outputs[0].default_value == 0.25
+    assert strengths(bpy.context.object) == [0.25]
     assert (script().inputs["Vector"].is_linked, len(bpy.data.materials)) == (False, 1)
+
+
+def test_a_linked_twin_gets_its_relief_back(scene):
+    first = bpy.context.object
+    bpy.ops.noiseloom.create_osl_material(strength=0.25)
+    bpy.ops.noiseloom.displace()
+    bpy.ops.object.duplicate(linked=True)
+    bpy.ops.noiseloom.remove_displacement()
+    assert strengths(first, bpy.context.object) == [0, 0.25]
+
+
+def test_an_applied_mesh_keeps_its_material_when_a_sharer_needs_another(scene):
+    first = bpy.context.object
+    bpy.ops.noiseloom.create_osl_material(strength=0.25)
+    bpy.ops.noiseloom.displace()
+    bpy.ops.object.duplicate()
+    applied = bpy.context.object
+    bpy.ops.noiseloom.apply_displacement()
+    assert (strengths(first, applied), len(bpy.data.materials)) == ([0, 0], 1)
+    select(first)
+    bpy.ops.noiseloom.remove_displacement()
+    assert (strengths(first, applied), len(bpy.data.materials)) == ([0.25, 0], 2)

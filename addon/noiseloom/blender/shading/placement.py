@@ -37,7 +37,10 @@ def _placement(obj: Any, texture: Any) -> Placement:
 
 def _was_applied(obj: Any) -> bool:
     """The relief is still in such a mesh, so its material stays as it is."""
-    return bool(obj.type == "MESH" and not stack.find(obj) and HEIGHT in obj.data.attributes)
+    if obj.type != "MESH" or stack.find(obj) or HEIGHT not in obj.data.attributes:
+        return False
+    # Our Apply removes the offsets, and Blender's keeps the settings. With neither, they are a linked twin's.
+    return bool(OFFSET not in obj.data.attributes or obj.noiseloom.recipe)
 
 
 def start(material: Any) -> None:
@@ -56,15 +59,22 @@ def share_out() -> dict[Any, Placement]:
         return {}
     uses: dict[Any, dict[Placement, list[Any]]] = {}
     objects: Any = bpy.data.objects
+    held = set()  # by an applied mesh
     for obj in objects:
         for slot in obj.material_slots:
-            material = slot.material
-            if _is_placed(material) and obj.is_editable and not _was_applied(obj):
+            if not (_is_placed(material := slot.material) and obj.is_editable):
+                continue
+            if _was_applied(obj):
+                held.add(material)
+            else:
                 uses.setdefault(material, {}).setdefault(_placement(obj, material.noiseloom.recipe), []).append(slot)
     placements = {}
     for material, groups in uses.items():
-        placements[material], *others = sorted(groups, key=lambda one: one.key != material.noiseloom[_PLACED])
-        for placement in others:
+        wired = material.noiseloom[_PLACED]
+        waiting = sorted(groups, key=lambda one: one.key != wired)
+        if waiting[0].key == wired or material not in held:
+            placements[material] = waiting.pop(0)
+        for placement in waiting:
             placements[copy := material.copy()] = placement
             for slot in groups[placement]:
                 undo_guard.link(slot.id_data, partial(_get, slot.slot_index), partial(_set, slot.slot_index), copy)
