@@ -21,6 +21,7 @@ WITH_EXAMPLES = [page for page in PAGES if EXAMPLE.search(page.read_text(encodin
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.stem)
 def test_the_examples_run_without_an_error(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    bpy.utils.expose_bundled_modules()  # or a command would load pip's OpenImageIO, which OSL cannot work with
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "manual.blend"))
     noiseloom.register()
