@@ -312,3 +312,13 @@ def test_an_applied_mesh_keeps_its_material_when_a_sharer_needs_another(scene):
     select(first)
     bpy.ops.noiseloom.remove_displacement()
     assert (strengths(first, applied), len(bpy.data.materials)) == ([0.25, 0], 2)
+
+
+def test_a_mesh_that_takes_another_recipe_gets_no_second_relief(scene):
+    bpy.ops.noiseloom.displace()
+    bpy.ops.noiseloom.create_osl_material(strength=0.25)
+    bpy.ops.noiseloom.copy_recipe()
+    assert bpy.context.object.noiseloom.recipe != bpy.context.object.active_material.noiseloom.recipe
+    assert (strengths(bpy.context.object), script().inputs["Vector"].is_linked) == ([0], True)
+    bpy.ops.noiseloom.remove_displacement()
+    assert strengths(bpy.context.object) == [0.25]

@@ -43,6 +43,12 @@ def _was_applied(obj: Any) -> bool:
     return bool(OFFSET not in obj.data.attributes or obj.noiseloom.recipe)
 
 
+def _took_another_recipe(obj: Any, material: Any) -> bool:
+    """Such a mesh still has a relief, and its material must not add a second."""
+    kept = material.noiseloom
+    return bool(kept[_PLACED] and stack.find(obj) and obj.noiseloom.recipe != kept.recipe)
+
+
 def start(material: Any) -> None:
     """Any other material, such as one of version 0.1.0, keeps the coordinates and the strength that it has."""
     material.noiseloom[_PLACED] = Placement().key
@@ -59,12 +65,12 @@ def share_out() -> dict[Any, Placement]:
         return {}
     uses: dict[Any, dict[Placement, list[Any]]] = {}
     objects: Any = bpy.data.objects
-    held = set()  # by an applied mesh
+    held = set()  # by a mesh for which it must stay as it is
     for obj in objects:
         for slot in obj.material_slots:
             if not (_is_placed(material := slot.material) and obj.is_editable):
                 continue
-            if _was_applied(obj):
+            if _was_applied(obj) or _took_another_recipe(obj, material):
                 held.add(material)
             else:
                 uses.setdefault(material, {}).setdefault(_placement(obj, material.noiseloom.recipe), []).append(slot)
