@@ -44,7 +44,7 @@ def scene_frame(scene: Any, seconds: float) -> float:
 
 
 def with_keyframes(job: Job, texture: Any, scene: Any, depsgraph: Any) -> Job:
-    """With each frame's own settings. It needs a scratch scene, so no handler may call this."""
+    """With each frame's own settings. It steps a scratch scene through them, which no render may do."""
     if not is_keyed(texture, job.area):
         return job
     if (count := job.area.frame_count) > MOST_KEYED_FRAMES:

@@ -83,11 +83,20 @@ def _freeze_if_painted(image: Any) -> bool:
     return is_painted
 
 
+def _was_edited(depsgraph: Any) -> bool:
+    return any(map(depsgraph.id_type_updated, ("TEXTURE", "ACTION")))
+
+
+def _catches_up_at_once(depsgraph: Any) -> bool:
+    """No timer runs in the background."""
+    return bool(bpy.app.background and depsgraph.mode != "RENDER" and _was_edited(depsgraph))
+
+
 def _refresh(image: Any, scene: Any, depsgraph: Any, seconds: float) -> None:
     state, update = image.noiseloom, _updates.get(image.session_uid)
     before = Job.from_json(state.job)
-    if jobs.is_keyed(state.recipe, before.area) and live.is_paused():
-        return  # a handler cannot read other frames; the timer or a save will
+    if jobs.is_keyed(state.recipe, before.area) and live.is_paused() and not _catches_up_at_once(depsgraph):
+        return  # reading every frame is left to the timer
     look = None if state.recipe.is_editable else before.look
     job = jobs.current(state.recipe, before.area, state.object, scene, depsgraph, look)
     job = jobs.with_keyframes(job, state.recipe, scene, depsgraph)
@@ -149,9 +158,7 @@ def _follow_edit(scene: Any, depsgraph: Any) -> None:
         _follow(scene, depsgraph)
     elif not _updates:
         _follow(scene, depsgraph, SLICE_SECONDS)
-    was_keyed = any(map(depsgraph.id_type_updated, ("TEXTURE", "ACTION"))) and any(
-        map(_has_keyed_frames, images.baked())
-    )
+    was_keyed = _was_edited(depsgraph) and any(map(_has_keyed_frames, images.baked()))
     if (_updates or was_keyed) and not bpy.app.timers.is_registered(_continue):
         bpy.app.timers.register(_continue)
 
