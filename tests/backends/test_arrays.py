@@ -4,6 +4,7 @@ import gc
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
@@ -95,7 +96,7 @@ def test_layers_of_one_family_share_its_code(monkeypatch):
     texts, parsed = [], kernel.parsed
     monkeypatch.setattr(kernel, "parsed", lambda module: texts.append(module.text()) or parsed(module))
     kernel.compiled.cache_clear()
-    assert compiled_text(6).count("@llvm.floor") == compiled_text(1).count("@llvm.floor")
+    assert compiled_text(6).count("@llvm.floor") == compiled_text(2).count("@llvm.floor")
 
 
 @pytest.mark.parametrize("family", ["perlin", "worley"])
@@ -109,7 +110,31 @@ def test_a_point_does_not_depend_on_threads_or_on_its_company(backend, family):
         assert [result.tobytes() for result in results] == [values[part].tobytes(), gradients[part].tobytes()]
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (1, 70_001), (70_001, 1), (3, 40_001), (40_001, 3), (517, 263)])
+AFTER_A_FORK = """
+import multiprocessing, threading, numpy, noiseloom
+def sample():
+    points = numpy.random.default_rng(0).random((300_000, 3))
+    return noiseloom.sample(noiseloom.Recipe(), points, threads=3).tobytes(), threading.active_count() > 1
+before = sample()
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(before[1], pool.apply(sample) == before)
+"""
+
+
+def test_a_forked_process_gets_threads_of_its_own():
+    command, folder = [sys.executable, "-c", AFTER_A_FORK], Path(noiseloom.__file__).parent.parent
+    result = subprocess.run(command, cwd=folder, capture_output=True, check=True, timeout=60)
+    assert result.stdout.split() == [b"True", b"True"]
+
+
+def test_callers_on_several_threads_share_the_helpers():
+    expected = noiseloom.sample(recipe(), POINTS, threads=1).tobytes()
+    with ThreadPoolExecutor(4) as callers:
+        results = callers.map(lambda count: noiseloom.sample(recipe(), POINTS, threads=count), [2, 2, 3, 2] * 5)
+    assert all(result.tobytes() == expected for result in results)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 70_001), (70_001, 1), (3, 40_001), (40_001, 3), (517, 263), (97, 1100)])
 def test_a_grid_does_not_depend_on_threads(shape):
     images = [noiseloom.sample_grid(recipe(), shape, size=(9, 9), threads=threads) for threads in (1, 2, 7)]
     assert images[0].tobytes() == images[1].tobytes() == images[2].tobytes()

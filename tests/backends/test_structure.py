@@ -39,6 +39,26 @@ def test_a_loop_leaves_its_starting_value_intact(target):
     assert_equal(evaluate(target, body, N), [7 * (N + 1) + 10, N * 5**4])
 
 
+@pytest.mark.parametrize("steps", [4, 5])
+def test_each_step_of_a_loop_gets_its_own_row(target, steps):
+    """Machine code starts a step during the one before, and so hands on numbers, flags and whole rows."""
+    rows, directions = np.int32([[3], [1], [4], [1], [5]]), Table.of("integers", TABLES["integers"])
+    table = Table.of("rows", rows, cyclic=False)
+
+    def body(n):
+        def step(i, state):
+            early = n * table[i][0] + i
+            return select(early < 3, state[0] * 3, state[0]) + directions[early][1], early, i
+
+        return loop(steps, step, (n, n, constant(0)))
+
+    total = N
+    for i in range(steps):
+        early = N * rows[i] + i
+        total = np.where(early < 3, total * 3, total) + directions.rows()[early % 16, 1]
+    assert_equal(evaluate(target, body, N), [total, early, steps - 1])
+
+
 def test_an_inner_loop_can_count_to_the_outer_counter(target):
     def body(n):
         return loop(6, lambda i, s: loop(i, lambda j, t: t + n * j + 1, s), constant(0))

@@ -18,7 +18,8 @@ from typing import Any, NamedTuple
 
 from ...compiler.ir import Function, Settings, Value
 from ...compiler.ops import Type
-from .instructions import ELEMENTS, Register, Writer
+from .instructions import Register, Writer
+from .spellings import ELEMENTS
 
 
 class Varies(IntEnum):
@@ -116,9 +117,11 @@ class Hoister:
             return scalars, vectors
 
         def staged(inner: list[Register]) -> list[Register]:
-            return _Stages(self.writer, plan, inner, *entry_at(inner[0])).write(value.detail.results)
+            return _Stages(self.writer, plan, inner + args[len(inner) :], *entry_at(inner[0])).write(
+                value.detail.results
+            )
 
-        steps, *state = self.writer.loop(value.detail, args, staged)
+        steps, *state = self.writer.loop(args[0], args[1 : 1 + len(value.detail.results)], staged)
         self.scalars, self.vectors = entry_at(steps)
         return state
 

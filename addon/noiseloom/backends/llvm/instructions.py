@@ -11,57 +11,9 @@ import numpy as np
 from ...compiler.ir import Function, Table, Value
 from ...compiler.ops import Type
 from .processors import Processor
+from .spellings import ELEMENTS, LETTERS, PAIRS, SPELLINGS
 
-ELEMENTS = {Type.FLOAT: "float", Type.INT: "i32", Type.BOOL: "i1"}
-_LETTERS = {"f": "float", "d": "double", "i": "i32", "m": "i1"}
-
-# Keyed by operation, or by operation and the type or kind of its last operand. Each line is one instruction.
-# {a} {b} {c} are the operands and {t} the last one's type; {f} {d} {i} {m} are float, double, integer
-# and mask types of the same length; {0} {1} are the earlier lines.
-SPELLINGS = {
-    "add FLOAT": "fadd {t} {a}, {b}",
-    "sub FLOAT": "fsub {t} {a}, {b}",
-    "mul FLOAT": "fmul {t} {a}, {b}",
-    "neg FLOAT": "fneg {t} {a}",
-    "less FLOAT": "fcmp olt {t} {a}, {b}",
-    "less_equal FLOAT": "fcmp ole {t} {a}, {b}",
-    "equal FLOAT": "fcmp oeq {t} {a}, {b}",
-    "add": "add {t} {a}, {b}",
-    "sub": "sub {t} {a}, {b}",
-    "mul": "mul {t} {a}, {b}",
-    "neg": "sub {t} zeroinitializer, {a}",
-    "less": "icmp slt {t} {a}, {b}",
-    "less_equal": "icmp sle {t} {a}, {b}",
-    "equal": "icmp eq {t} {a}, {b}",
-    "div": "fdiv {t} {a}, {b}",
-    "min": "fcmp olt {t} {a}, {b}; select {m} {0}, {t} {a}, {t} {b}",
-    "max": "fcmp ogt {t} {a}, {b}; select {m} {0}, {t} {a}, {t} {b}",
-    "abs": "call {t} @llvm.fabs.{suffix}({t} {a})",
-    "floor": "call {t} @llvm.floor.{suffix}({t} {a})",
-    "sqrt": "call {t} @llvm.sqrt.{suffix}({t} {a})",
-    "mul_add": "call {t} @llvm.fmuladd.{suffix}({t} {a}, {t} {b}, {t} {c})",
-    "mul_sub": "fneg {t} {c}; call {t} @llvm.fmuladd.{suffix}({t} {a}, {t} {b}, {t} {0})",
-    "sub_mul": "fneg {t} {a}; call {t} @llvm.fmuladd.{suffix}({t} {0}, {t} {b}, {t} {c})",
-    "select": "select {m} {a}, {t} {b}, {t} {c}",
-    "and": "and {t} {a}, {b}",
-    "or": "or {t} {a}, {b}",
-    "xor": "xor {t} {a}, {b}",
-    "not": "icmp eq {t} {a}, zeroinitializer",
-    "shift_left": "shl {t} {a}, {b}",
-    "shift_right": "ashr {t} {a}, {b}",
-    # No processor divides integer vectors, but doubles hold them. The half keeps the quotient off the whole numbers.
-    "mod": "sitofp {i} {a} to {d}; sitofp {i} {b} to {d}; fdiv {d} {one}, {1}; fadd {d} {0}, {half}; "
-    "fmul {d} {3}, {2}; call {d} @llvm.floor.{wide}({d} {4}); fptosi {d} {5} to {i}; mul {i} {6}, {b}; "
-    "sub {i} {a}, {7}",
-    # LLVM turns a division by a constant into a product.
-    "mod constant": "srem {i} {a}, {b}; icmp slt {i} {0}, zeroinitializer; add {i} {0}, {b}; "
-    "select {m} {1}, {i} {2}, {i} {0}",
-    "to_int": "fptosi {f} {a} to {i}; freeze {i} {0}",  # out of range gives some integer, never poison
-    "to_float": "sitofp {i} {a} to {f}",
-    "flip": "bitcast {f} {a} to {i}; xor {i} {0}, {b}; bitcast {i} {1} to {f}",
-    "to_bits": "bitcast {f} {a} to {i}",
-    "from_bits": "bitcast {i} {a} to {f}",
-}
+Typed = tuple[str, str]  # an LLVM type, and an operand of it
 
 
 class Register(NamedTuple):
@@ -91,6 +43,7 @@ class Writer:
         self.numbers = count()
         self.globals: list[str] = []
         self.words = {is_vector: self._words(is_vector) for is_vector in (False, True)}
+        self.operands: dict[str, list[Register]] = {}  # of each vector that an operation gave
         self.callees: dict[tuple[Function, tuple[str, ...]], str] = {}
         self.addresses: dict[Table, tuple[str, int]] = {}  # a pointer, and a number of words past it
         offset = 0
@@ -106,7 +59,7 @@ class Writer:
 
     def _words(self, is_vector: bool) -> dict[str, str]:
         """For the fields of SPELLINGS that no operand decides."""
-        words = {key: self.spell(element, is_vector) for key, element in _LETTERS.items()}
+        words = {key: self.spell(element, is_vector) for key, element in LETTERS.items()}
         length = f"v{self.lanes}" * is_vector
         words |= {"suffix": f"{length}f32", "wide": f"{length}f64"}
         for key, number in (("half", 0.5), ("one", 1.0)):
@@ -146,6 +99,7 @@ class Writer:
     def definition(self, signature: str) -> str:
         # Without these LLVM splits 512-bit vectors on processors that it tunes for 256.
         widths = " ".join(f'"{key}-vector-width"="{32 * self.processor.lanes}"' for key in ("prefer", "min-legal"))
+        # The stack is aligned because spills across cache lines cost up to a third.
         return "\n".join([f"define {signature} nounwind alignstack(64) {widths} {{", *self.lines, "}"])
 
     def declare(self, signature: str) -> None:
@@ -174,11 +128,25 @@ class Writer:
         if value.op == "lookup":
             return self.lookup(value.detail, args[0])
         if value.op == "loop":
-            return self.loop(value.detail, args, lambda inner: value.detail.interpret(inner, self.step))[1:]
+            initial, inputs = args[1 : 1 + len(value.detail.results)], args[1 + len(value.detail.results) :]
+            return self.loop(args[0], initial, lambda inner: value.detail.interpret(inner + inputs, self.step))[1:]
         if value.op == "when":
             return self.when(value.detail, args)
         if value.op == "call":
             return self.call(value.detail, args)
+        result = self.paired(value, args) or self.spelled(value, args)
+        if result.is_vector:
+            self.operands[result.text] = args
+        return result
+
+    def paired(self, value: Value, args: list[Register]) -> Register | None:
+        pair = PAIRS.get((value.op, value.args[0].op)) if self.processor.lanes == 16 else None
+        if not (pair and value.type is Type.INT and args[0].text in self.operands):
+            return None
+        (name, rest), operands = pair, self.operands[args[0].text] + args[1:]
+        return self.by_register(operands, lambda parts: self.intrinsic("<16 x i32>", name, [*parts, *rest]))
+
+    def spelled(self, value: Value, args: list[Register]) -> Register:
         is_vector, last = any(arg.is_vector for arg in args), args[-1]
         words = {key: self.vector(arg) if is_vector else arg.text for key, arg in zip("abc", args, strict=False)}
         words |= self.words[is_vector] | {"t": self.spell(ELEMENTS[last.type], is_vector)}
@@ -187,6 +155,21 @@ class Writer:
         for line in next(SPELLINGS[key] for key in keys if key in SPELLINGS).split("; "):
             written.append(self.add(line.format(*written, **words)))
         return Register(written[-1], value.type, is_vector)
+
+    def intrinsic(self, result: str, name: str, arguments: Sequence[Typed]) -> str:
+        self.declare(f"{result} @{name}({', '.join(spelled for spelled, _ in arguments)})")
+        return self.add(f"call {result} @{name}({', '.join(map(' '.join, arguments))})")
+
+    def by_register(self, vectors: Sequence[Register], write: Callable[[list[Typed]], str]) -> Register:
+        """Join the integers that `write` makes of each register's share of the vectors."""
+        lanes, results = self.processor.lanes, []
+        wholes = [(ELEMENTS[vector.type], self.vector(vector)) for vector in vectors]
+        for first in range(0, self.lanes, lanes):
+            share = range(first, first + lanes)
+            results.append(
+                write([(f"<{lanes} x {e}>", self.shuffle(self.spell(e), text, "poison", share)) for e, text in wholes])
+            )
+        return Register(self.shuffle(f"<{lanes} x i32>", results[0], results[-1], range(self.lanes)), Type.INT, True)
 
     def lookup(self, table: Table, index: Register) -> list[Register]:
         sizes = [size for size in self.processor.shuffles if size >= table.length]
@@ -215,29 +198,29 @@ class Writer:
             data = picks = "<16 x i8>"
             for op, number in (("and", 3), ("mul", 0x04040404), ("add", 0x03020100)):
                 index = self.add(f"{op} {whole} {index}, {self.repeated(f'i32 {number}')}")
-        self.declare(f"{data} @{intrinsic}({data}, {picks})")
         entries = ", ".join(f"i32 {bits}" for bits in np.resize(column.rows().view(np.int32), lanes))
-        held, parts = self.add(f"bitcast {integers} <{entries}> to {data}"), []
-        for first in range(0, self.lanes, lanes):
-            part = self.shuffle(whole, index, "poison", range(first, first + lanes))
-            part = self.add(f"bitcast {integers} {part} to {picks}")
-            part = self.add(f"call {data} @{intrinsic}({data} {held}, {picks} {part})")
-            parts.append(self.add(f"bitcast {data} {part} to {integers}"))
-        joined = self.shuffle(integers, parts[0], parts[-1], range(self.lanes))
-        return self.add(f"bitcast {whole} {joined} to {self.spell(ELEMENTS[column.type])}")
+        held = self.add(f"bitcast {integers} <{entries}> to {data}")
+
+        def write(parts: list[Typed]) -> str:
+            part = self.add(f"bitcast {' '.join(parts[0])} to {picks}")
+            return self.add(
+                f"bitcast {data} {self.intrinsic(data, intrinsic, [(data, held), (picks, part)])} to {integers}"
+            )
+
+        joined = self.by_register([Register(index, Type.INT, is_vector=True)], write)
+        return self.add(f"bitcast {whole} {joined.text} to {self.spell(ELEMENTS[column.type])}")
 
     def gather(self, addresses: str, type: Type) -> str:
-        spelled, pointers, mask = self.spell(ELEMENTS[type]), self.spell("ptr"), self.spell("i1")
-        name = f"@llvm.masked.gather.v{self.lanes}{type.value}32.v{self.lanes}p0"
-        self.declare(f"{spelled} {name}({pointers}, i32, {mask}, {spelled})")
-        everywhere = self.vector(Register("1", Type.BOOL, is_vector=False))
-        return self.add(f"call {spelled} {name}({pointers} {addresses}, i32 4, {mask} {everywhere}, {spelled} poison)")
+        spelled, everywhere = self.spell(ELEMENTS[type]), (self.spell("i1"), self.repeated("i1 1"))
+        name = f"llvm.masked.gather.v{self.lanes}{type.value}32.v{self.lanes}p0"
+        return self.intrinsic(
+            spelled, name, [(self.spell("ptr"), addresses), ("i32", "4"), everywhere, (spelled, "poison")]
+        )
 
     def loop(
-        self, body: Function, args: list[Register], write_body: Callable[[list[Register]], list[Register]]
+        self, steps: Register, initial: list[Register], write_body: Callable[[list[Register]], list[Register]]
     ) -> list[Register]:
-        """Returns the number of steps taken, then the final state."""
-        steps, initial, inputs = args[0], args[1 : 1 + len(body.results)], args[1 + len(body.results) :]
+        """`write_body` takes the counter and the state. Returns the number of steps taken, then the final state."""
         if steps.is_vector:
             raise TypeError("A loop's count must be the same for all samples")
         head, inside, after = self.name(), self.name(), self.name()
@@ -250,7 +233,7 @@ class Writer:
         more = self.add(f"icmp slt i32 {counter.text}, {steps.text}")
         self.lines.append(f"br i1 {more}, label %{inside}, label %{after}")
         self.enter(inside)
-        results = write_body([counter, *state, *inputs])
+        results = write_body([counter, *state])
         following = [self.add(f"add i32 {counter.text}, 1"), *map(self.vector, results)]
         self.lines.append(f"br label %{head}")
         self.lines[phis_at:phis_at] = [

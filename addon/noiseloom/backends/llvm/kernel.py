@@ -1,6 +1,7 @@
 """Compile functions to machine code, and run it on several threads."""
 
 import ctypes
+import os
 import struct
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,14 +17,15 @@ from ...compiler.ir import Function, Settings
 from . import processors
 from .hoisting import Varies
 from .module import Layout, Module
+from .processors import CACHE_LINE
 
-SAMPLES_PER_THREAD = 32768  # fewer do not repay starting one
+SAMPLES_PER_THREAD = 32768  # fewer do not repay waking one
 TASKS_PER_THREAD = 8  # evens out cores of unequal speed
 FEWEST_ROWS = 32  # in a task that hoists, since its first row gains nothing
-STRIP_BYTES = 64 * 1024  # of a strip's cache, which should stay well within L2
-FEWEST_COLUMNS = 64  # in a strip, which shares the work of a row
-_LINE = 64  # bytes
-_SIGNATURE = ctypes.CFUNCTYPE(None, *[ctypes.c_char_p] * 2, *[ctypes.c_void_p] * 2, *[ctypes.c_int64] * 4)
+MOST_ROWS = 512  # in one, so that each strip finds the outputs beside it still in the cache
+STRIP_BYTES = 24 * 1024  # of a strip's cache, which each row reads whole and which should stay within L1
+STRIP_UNIT = 32  # columns, which share the work of a row and fill whole vectors on any processor
+_SIGNATURE = ctypes.CFUNCTYPE(None, *[ctypes.c_char_p] * 2, *[ctypes.c_void_p] * 2, *[ctypes.c_int64] * 5)
 
 Span = tuple[int, int]
 
@@ -54,30 +56,34 @@ class Kernel:
         addresses = struct.pack(f"{len(words)}Q", *words)
         row_bytes = sum(4 * (1 + len(plan.scalars)) * plan.steps(settings) for plan in self.plans)
         column_bytes = sum(4 * len(plan.vectors) * plan.steps(settings) for plan in self.plans)
-        strip = max(STRIP_BYTES // column_bytes, FEWEST_COLUMNS) if column_bytes else columns
+        strip = STRIP_UNIT * (max(STRIP_BYTES // column_bytes // STRIP_UNIT, 1) if column_bytes else columns)
         workers = max(min(threads, rows * columns // SAMPLES_PER_THREAD), 1)
         tasks = iter(self._tasks(rows, columns, 1 if workers == 1 else workers * TASKS_PER_THREAD))
 
         def work() -> None:
-            cache_bytes = column_bytes * (strip + 2 * self.lanes)
-            cache = np.empty(_LINE + cache_bytes + row_bytes, np.uint8)
-            vectors = (cache.ctypes.data + _LINE) // _LINE * _LINE
-            for band, (left, right) in tasks:  # ctypes releases the interpreter's lock
-                for span in _split(left, right, -((left - right) // strip), self.lanes):
-                    self.entry(packed, addresses, vectors + cache_bytes, vectors, *band, *span)
+            cache_bytes = column_bytes * strip
+            cache = np.empty(CACHE_LINE + cache_bytes + row_bytes, np.uint8)
+            vectors = (cache.ctypes.data + CACHE_LINE) // CACHE_LINE * CACHE_LINE
+            for band, span in tasks:  # ctypes releases the interpreter's lock
+                self.entry(packed, addresses, vectors + cache_bytes, vectors, *band, *span, strip)
 
-        if workers == 1:
+        helpers = [_pool(threads - 1, os.getpid()).submit(work) for _ in range(workers - 1)]
+        try:
             work()
-            return
-        with ThreadPoolExecutor(workers - 1) as pool:
-            helpers = [pool.submit(work) for _ in range(workers - 1)]
-            work()
-        for helper in helpers:
-            helper.result()
+        finally:
+            for helper in helpers:  # none may write to the arrays after this call
+                if not helper.cancel():
+                    helper.result()
 
     def _tasks(self, rows: int, columns: int, count: int) -> list[tuple[Span, Span]]:
-        bands = _split(0, rows, count, FEWEST_ROWS if self.plans else 1)
+        bands = _split(0, rows, max(count, rows // MOST_ROWS), FEWEST_ROWS) if self.plans else _split(0, rows, count, 1)
         return [(band, span) for band in bands for span in _split(0, columns, count // len(bands), self.lanes)]
+
+
+@lru_cache(maxsize=1)
+def _pool(size: int, _process: int) -> ThreadPoolExecutor:
+    """Starting a thread takes 0.3 ms, so they sleep between calls. A forked process inherits none."""
+    return ThreadPoolExecutor(size, "Noiseloom")
 
 
 def _split(start: int, stop: int, count: int, unit: int) -> list[Span]:

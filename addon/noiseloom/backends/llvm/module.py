@@ -1,29 +1,37 @@
 """Wrap a function in the loops that stream interleaved arrays through it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from ...compiler.inlining import inline, size, worth_sharing
 from ...compiler.ir import Function
 from ...compiler.ops import Type
 from ...compiler.pruning import prune
-from . import hoisting
+from . import hoisting, staggering
 from .expansions import expansions
 from .fusing import fuse
 from .hoisting import Varies
-from .instructions import ELEMENTS, Register, Writer
-from .processors import Processor
+from .instructions import Register, Writer
+from .processors import CACHE_LINE, Processor
 from .signs import delay_flips
+from .spellings import ELEMENTS
 
 # For each number in an array's entries. Unless they vary by column, one entry serves a whole row.
 Layout = tuple[Varies, ...]
 
-# Functions up to this size run on two registers at a time, which hides latency but takes longer to compile.
+# Functions up to this size run on two registers at a time and are staggered. Both hide latency, but take longer to
+# compile.
 DOUBLED_SIZE = 600
-_PARAMETERS = "ptr %settings, ptr %arrays, ptr %scalars, ptr %vectors, i64 %top, i64 %bottom, i64 %left, i64 %right"
+_PREFETCH_BYTES = 1024  # a step of the loop is too long for the processor to start the next one's loads itself
+_PARAMETERS = (
+    "ptr %settings, ptr %arrays, ptr %scalars, ptr %vectors, i64 %top, i64 %bottom, i64 %start, i64 %stop, i64 %strip"
+)
 
 
 class Module:
     """The LLVM function `kernel`, which fills a window that is at least one row high and `lanes` wide.
+
+    It walks down one strip after another, each `%strip` columns wide, a multiple of `lanes`.
 
     `%settings` holds the tables of `function` that have no data, `%arrays` an address and a row stride in bytes for
     each array, and `%scalars` and `%vectors` have room for the caches of `plans`.
@@ -42,10 +50,21 @@ class Module:
 
     def text(self) -> str:
         writer = Writer(self.processor, self.lanes, self.function.tables)
+        writer.declare("void @llvm.prefetch.p0(ptr, i32, i32, i32)")
         add, lines, count = writer.add, writer.lines, len(self.inputs) + len(self.widths)
         words = [add(f"load i64, ptr {add(f'getelementptr i64, ptr %arrays, i64 {k}')}") for k in range(2 * count)]
-        lines += [f"%last = sub i64 %right, {self.lanes}", "br label %row", "row:"]
-        lines += ["%y = phi i64 [%top, %entry], [%next_y, %row_done]", "%is_first_row = icmp eq i64 %y, %top"]
+        lines += [
+            f"%very_last = sub i64 %stop, {self.lanes}",
+            f"%across = sub i64 %strip, {self.lanes}",
+            "br label %down",
+            "down:",
+            "%left = phi i64 [%start, %entry], [%next_left, %down_done]",
+            *_up_to("%last", "%left", "%across", "%very_last"),
+            "br label %row",
+            "row:",
+            "%y = phi i64 [%top, %down], [%next_y, %row_done]",
+            "%is_first_row = icmp eq i64 %y, %top",
+        ]
         row_starts = [
             add(f"inttoptr i64 {add(f'add i64 {base}, ' + add(f'mul i64 %y, {stride}'))} to ptr")
             for base, stride in zip(words[::2], words[1::2], strict=True)
@@ -61,7 +80,8 @@ class Module:
         arguments: list[Register] = []
         for layout, start in zip(self.inputs, row_starts, strict=False):
             arguments += _load(writer, start, layout, self.function.parameters[len(arguments)].type)
-        results = self.function.interpret(arguments, hoister.step)
+        is_staggered = self.lanes > self.processor.lanes and not self.plans
+        results = self.function.interpret(arguments, partial(staggering.step, writer) if is_staggered else hoister.step)
         for width, start in zip(self.widths, row_starts[len(self.inputs) :], strict=True):
             _store(writer, start, results[:width])
             results = results[width:]
@@ -70,20 +90,31 @@ class Module:
             "column_done:",
             f"%next_cached = getelementptr i8, ptr {hoister.vectors}, i64 0",
             # The last vector steps back to overlap the one before.
-            f"%ahead = add i64 %x, {self.lanes}",
-            "%fits = icmp slt i64 %ahead, %last",
-            "%next_x = select i1 %fits, i64 %ahead, i64 %last",
+            *_up_to("%next_x", "%x", self.lanes, "%last"),
             "%more_columns = icmp slt i64 %x, %last",
             "br i1 %more_columns, label %column, label %row_done",
             "row_done:",
             "%next_y = add i64 %y, 1",
             "%more_rows = icmp slt i64 %next_y, %bottom",
-            "br i1 %more_rows, label %row, label %done",
+            "br i1 %more_rows, label %row, label %down_done",
+            "down_done:",
+            *_up_to("%next_left", "%left", "%strip", "%very_last"),
+            "%more_strips = icmp slt i64 %last, %very_last",
+            "br i1 %more_strips, label %down, label %done",
             "done:",
             "ret void",
         ]
         definition = writer.definition(f"void @kernel({_PARAMETERS})")
         return "\n".join([*writer.globals, definition])
+
+
+def _up_to(name: str, start: str, step: str | int, limit: str) -> list[str]:
+    """name = min(start + step, limit)"""
+    return [
+        f"{name}.sum = add i64 {start}, {step}",
+        f"{name}.fits = icmp slt i64 {name}.sum, {limit}",
+        f"{name} = select i1 {name}.fits, i64 {name}.sum, i64 {limit}",
+    ]
 
 
 def _load(writer: Writer, row: str, layout: Layout, type: Type) -> list[Register]:
@@ -93,6 +124,9 @@ def _load(writer: Writer, row: str, layout: Layout, type: Type) -> list[Register
         return [Register(writer.add(f"load {element}, ptr {entry}"), type, is_vector=False) for entry in entries]
     spelled, address = f"<{writer.lanes * width} x {element}>", _address(writer, row, width)
     whole = writer.add(f"load {spelled}, ptr {address}, align 4")
+    for offset in range(0, 4 * writer.lanes * width, CACHE_LINE):
+        ahead = writer.add(f"getelementptr i8, ptr {address}, i64 {_PREFETCH_BYTES + offset}")
+        writer.lines.append(f"call void @llvm.prefetch.p0(ptr {ahead}, i32 0, i32 3, i32 1)")  # data, to read from L1
     picks = [range(k, writer.lanes * width, width) for k in range(width)]
     return [Register(writer.shuffle(spelled, whole, "poison", lanes), type, is_vector=True) for lanes in picks]
 

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 
 from llvmlite import binding as llvm
 
+CACHE_LINE = 64  # bytes
 # Values of the environment variable NOISELOOM_CPU, which holds an x86 host to fewer features.
 X86_LEVELS = {"sse4.2": ("x86-64-v2", "+sse4.2"), "avx2": ("x86-64-v3", "+avx2,+fma")}
 # For each instruction set: the floats in a register, and the intrinsics that look each lane up in a register, by
@@ -42,7 +43,7 @@ class Processor:
         target = llvm.Target.from_triple(self.triple)
         # LLVM avoids gathers on AMD, but what it writes instead is slower still.
         features = self.features + ",+fast-gather" * (self.lanes == 8)
-        return target.create_target_machine(cpu=self.name, features=features, opt=1, jit=True)
+        return target.create_target_machine(cpu=self.name, features=features, opt=2, jit=True)
 
 
 @cache
