@@ -2,7 +2,7 @@
 
 The kernel walks down a strip of columns, and the body of each outermost loop runs in three stages:
 
-    row     what all columns share: once per row
+    row     what all columns share: once per row, in the first strip
     cell    what depends on the row only through `floor`, or not at all: again when one of those floors changes
     sample  the rest
 
@@ -136,9 +136,10 @@ class _Stages:
     def write(self, results: Sequence[Value]) -> list[Register]:
         writer, plan, add = self.writer, self.plan, self.writer.add
         with writer.only_if("%is_first_column"):
-            before, is_stale = [self.load(floor).text for floor in plan.floors], "%is_first_row"
             self.run(plan.row)
-            for floor, old in zip(plan.floors, before, strict=True):
+            is_stale = "%is_first_row"
+            for floor in plan.floors:
+                old = add("load float, ptr " + add(f"getelementptr i8, ptr {self.place(floor)[1]}, i64 %back"))
                 is_stale = add(f"or i1 {is_stale}, " + add(f"fcmp une float {self.known[floor].text}, {old}"))
             writer.lines.append(f"store i1 {is_stale}, ptr {self.scalars}")
         with writer.only_if(add(f"load i1, ptr {self.scalars}")):

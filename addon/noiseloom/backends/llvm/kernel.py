@@ -23,9 +23,10 @@ SAMPLES_PER_THREAD = 32768  # fewer do not repay waking one
 TASKS_PER_THREAD = 8  # evens out cores of unequal speed
 FEWEST_ROWS = 32  # in a task that hoists, since its first row gains nothing
 MOST_ROWS = 512  # in one, so that each strip finds the outputs beside it still in the cache
+ROWS_BYTES = 256 * 1024  # of its rows' cache, which each strip reads whole and which should stay within L2
 STRIP_BYTES = 24 * 1024  # of a strip's cache, which each row reads whole and which should stay within L1
 STRIP_UNIT = 32  # columns, which share the work of a row and fill whole vectors on any processor
-_SIGNATURE = ctypes.CFUNCTYPE(None, *[ctypes.c_char_p] * 2, *[ctypes.c_void_p] * 2, *[ctypes.c_int64] * 5)
+_SIGNATURE = ctypes.CFUNCTYPE(None, *[ctypes.c_char_p] * 2, *[ctypes.c_void_p] * 2, *[ctypes.c_int64] * 6)
 
 Span = tuple[int, int]
 
@@ -58,14 +59,20 @@ class Kernel:
         column_bytes = sum(4 * len(plan.vectors) * plan.steps(settings) for plan in self.plans)
         strip = STRIP_UNIT * (max(STRIP_BYTES // column_bytes // STRIP_UNIT, 1) if column_bytes else columns)
         workers = max(min(threads, rows * columns // SAMPLES_PER_THREAD), 1)
-        tasks = iter(self._tasks(rows, columns, 1 if workers == 1 else workers * TASKS_PER_THREAD))
+        count = 1 if workers == 1 else workers * TASKS_PER_THREAD
+        if row_bytes:
+            bands = _split(0, rows, max(count, rows // MOST_ROWS, rows * row_bytes // ROWS_BYTES), FEWEST_ROWS)
+        else:
+            bands = _split(0, rows, count, 1)
+        tasks = iter([(band, span) for band in bands for span in _split(0, columns, count // len(bands), self.lanes)])
+        tallest = max(bottom - top for top, bottom in bands)
 
         def work() -> None:
             cache_bytes = column_bytes * strip
-            cache = np.empty(CACHE_LINE + cache_bytes + row_bytes, np.uint8)
+            cache = np.empty(CACHE_LINE + cache_bytes + row_bytes * (1 + tallest), np.uint8)
             vectors = (cache.ctypes.data + CACHE_LINE) // CACHE_LINE * CACHE_LINE
             for band, span in tasks:  # ctypes releases the interpreter's lock
-                self.entry(packed, addresses, vectors + cache_bytes, vectors, *band, *span, strip)
+                self.entry(packed, addresses, vectors + cache_bytes, vectors, *band, *span, strip, row_bytes)
 
         helpers = [_pool(threads - 1, os.getpid()).submit(work) for _ in range(workers - 1)]
         try:
@@ -74,10 +81,6 @@ class Kernel:
             for helper in helpers:  # none may write to the arrays after this call
                 if not helper.cancel():
                     helper.result()
-
-    def _tasks(self, rows: int, columns: int, count: int) -> list[tuple[Span, Span]]:
-        bands = _split(0, rows, max(count, rows // MOST_ROWS), FEWEST_ROWS) if self.plans else _split(0, rows, count, 1)
-        return [(band, span) for band in bands for span in _split(0, columns, count // len(bands), self.lanes)]
 
 
 @lru_cache(maxsize=1)

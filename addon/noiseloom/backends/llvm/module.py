@@ -24,7 +24,8 @@ Layout = tuple[Varies, ...]
 DOUBLED_SIZE = 600
 _PREFETCH_BYTES = 1024  # a step of the loop is too long for the processor to start the next one's loads itself
 _PARAMETERS = (
-    "ptr %settings, ptr %arrays, ptr %scalars, ptr %vectors, i64 %top, i64 %bottom, i64 %start, i64 %stop, i64 %strip"
+    "ptr %settings, ptr %arrays, ptr %scalars, ptr %vectors, "
+    "i64 %top, i64 %bottom, i64 %start, i64 %stop, i64 %strip, i64 %row_bytes"
 )
 
 
@@ -34,7 +35,8 @@ class Module:
     It walks down one strip after another, each `%strip` columns wide, a multiple of `lanes`.
 
     `%settings` holds the tables of `function` that have no data, `%arrays` an address and a row stride in bytes for
-    each array, and `%scalars` and `%vectors` have room for the caches of `plans`.
+    each array. For the caches of `plans`, `%vectors` has room for a strip's columns, and `%scalars` has `%row_bytes`
+    for each row and for one before them.
     """
 
     def __init__(
@@ -63,6 +65,9 @@ class Module:
             "br label %row",
             "row:",
             "%y = phi i64 [%top, %down], [%next_y, %row_done]",
+            "%above = phi ptr [%scalars, %down], [%own, %row_done]",
+            "%own = getelementptr i8, ptr %above, i64 %row_bytes",
+            "%back = sub i64 0, %row_bytes",
             "%is_first_row = icmp eq i64 %y, %top",
         ]
         row_starts = [
@@ -74,9 +79,9 @@ class Module:
         lines += [
             "%x = phi i64 [%left, %row], [%next_x, %column_done]",
             "%cached = phi ptr [%vectors, %row], [%next_cached, %column_done]",
-            "%is_first_column = icmp eq i64 %x, %left",
+            "%is_first_column = icmp eq i64 %x, %start",
         ]
-        hoister = hoisting.Hoister(writer, self.plans, "%scalars", "%cached")
+        hoister = hoisting.Hoister(writer, self.plans, "%own", "%cached")
         arguments: list[Register] = []
         for layout, start in zip(self.inputs, row_starts, strict=False):
             arguments += _load(writer, start, layout, self.function.parameters[len(arguments)].type)
