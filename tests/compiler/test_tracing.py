@@ -1,5 +1,6 @@
 """What tracing makes of Python code: folding, sharing, capturing and refusing."""
 
+import gc
 import weakref
 
 import numpy as np
@@ -130,3 +131,14 @@ def test_known_table_entries_fold():
 def test_settings_are_part_of_a_function_only_as_constants(as_constants):
     first, second = (traced(lambda x, k=k: x * Binder(as_constants).number("k", k)) for k in (2.0, 3.0))
     assert (first != second) == as_constants
+
+
+@pytest.mark.parametrize("is_enabled", [True, False])
+def test_a_failed_trace_leaves_garbage_collection_as_it_was(is_enabled):
+    (gc.enable if is_enabled else gc.disable)()
+    try:
+        with pytest.raises(TypeError):
+            traced(lambda x: x if x > 0.0 else -x)
+        assert gc.isenabled() == is_enabled
+    finally:
+        gc.enable()

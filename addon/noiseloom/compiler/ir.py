@@ -35,6 +35,8 @@ Operand: TypeAlias = "Value | float"
 
 
 def _operator(op: str, swapped: bool = False) -> Callable[[Value, Operand], Value]:
+    """`apply` for two operands, without its lists: most of a trace passes through here."""
+
     def trace(self: Value, other: Operand) -> Value:
         other = constant(other, self.type)
         args = (other, self) if swapped else (self, other)
@@ -83,7 +85,7 @@ Vector: TypeAlias = tuple[Value, ...]
 
 
 class _Interned(dict[Hashable, ref[Value]]):
-    """Dead entries are swept in bulk. A WeakValueDictionary would double the time that tracing takes."""
+    """Dead entries are swept in bulk, which is faster than a WeakValueDictionary's callback for each."""
 
     limit = 0
 

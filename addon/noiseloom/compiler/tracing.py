@@ -1,6 +1,8 @@
 """Turn Python code into functions, and build the values that hold functions: calls, loops and guards."""
 
-from collections.abc import Callable, Sequence
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from itertools import count
 
 from .ir import Function, Value, Vector, constant, in_order, node, simplified, tape
@@ -10,6 +12,17 @@ Labelled = Sequence[tuple[str, Value]]
 _scopes = count(1)  # an inner trace starts later, and so has a higher number
 
 
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """Values form no cycles, but so many new objects make Python search all of its own for some, again and again."""
+    with ExitStack() as undo:
+        if gc.isenabled():
+            gc.disable()
+            undo.callback(gc.enable)
+        yield
+
+
+@uncollected()
 def trace(
     name: str, signature: Sequence[tuple[str, Type]], body: Callable[[Vector], Labelled], comment: str = ""
 ) -> tuple[Function, Vector]:

@@ -14,6 +14,7 @@ from llvmlite import binding as llvm
 from numpy.typing import NDArray
 
 from ...compiler.ir import Function, Settings
+from ...compiler.tracing import uncollected
 from . import processors
 from .hoisting import Varies
 from .module import Layout, Module
@@ -40,6 +41,7 @@ def parsed(module: Module) -> llvm.ModuleRef:
 
 
 class Kernel:
+    @uncollected()
     def __init__(
         self, function: Function, inputs: tuple[Layout, ...], widths: tuple[int, ...], processor: processors.Processor
     ) -> None:
