@@ -46,6 +46,8 @@ def _irregular(entries: NDArray[Any], index: Value, sizes: Sequence[int]) -> Val
         return _through_codes(
             codes + (entries < 0) * 8, np.outer([1, -1], np.resize(magnitudes, 8)).ravel(), index, sizes
         )
+    if _MOST_PIECES < pieces <= 4 * _MOST_PIECES and entries.dtype.kind == "i" and not (entries >> 8).any():
+        return _packed(entries, 8, index, sizes) & 255
     if 1 < pieces <= _MOST_PIECES:
         lower, upper = (_column(half, index, sizes) for half in np.split(entries, 2))
         return select(_top_bit(index, len(entries)) < 0, upper, lower)
@@ -53,12 +55,16 @@ def _irregular(entries: NDArray[Any], index: Value, sizes: Sequence[int]) -> Val
 
 
 def _through_codes(codes: ArrayLike, meanings: NDArray[Any], index: Value, sizes: Sequence[int]) -> Value:
-    """With 4 or 16 meanings, an entry is a code of two or four bits, and a word holds many."""
-    bits = len(meanings).bit_length() - 1
+    """With 4 or 16 meanings, an entry is a code of two or four bits."""
+    return _column(meanings, _packed(codes, len(meanings).bit_length() - 1, index, sizes), sizes)
+
+
+def _packed(codes: ArrayLike, bits: int, index: Value, sizes: Sequence[int]) -> Value:
+    """A word holds many codes. The one at the index comes in the lowest bits, below the others."""
     filled = np.resize(codes, max(np.size(codes), 32 // bits))
     words = (filled.reshape(-1, 32 // bits) << np.arange(0, 32, bits)).sum(axis=1)
     word = _column(words, index >> (32 // bits - 1).bit_length(), sizes)
-    return _column(meanings, word >> (index * bits & 31), sizes)
+    return word >> (index * bits & 31)
 
 
 def _top_bit(index: Value, length: int) -> Value:
