@@ -72,6 +72,31 @@ def test_a_fitted_recipe_looks_the_same_at_any_size_however_often_it_is_fitted()
         bpy.ops.noiseloom.fit_recipe()
 
 
+def test_keyframes_are_fitted_too_and_settings_that_are_off_are_kept():
+    found = []
+    for size in (2, 64):
+        obj = grid(16, size=size)
+        bpy.ops.noiseloom.new_recipe(preset="mesa")
+        bpy.ops.noiseloom.displace()
+        recipe = obj.noiseloom.recipe
+        layer, last = recipe.noiseloom.layers[0], recipe.noiseloom.layers[-1]
+        layer.dimensions, last.use_warp, last.warp.strength = 4, False, 0.75
+        for frame, offset, frequency, strength in ((1, (0, 0, 0, 0), 1, 0), (9, (1, 2, 3, 4), 2, 0.5)):
+            layer.offset, layer.frequency, obj.noiseloom.strength = offset, frequency, strength
+            for owner, key in ((layer, "offset"), (layer, "frequency"), (obj.noiseloom, "strength")):
+                owner.keyframe_insert(key, frame=frame)
+        bpy.context.scene.frame_set(1)
+        twin = recipe.copy()
+        twin.animation_data.action = shared = recipe.animation_data.action
+        bpy.ops.noiseloom.fit_recipe()
+        assert twin.animation_data.action == shared != recipe.animation_data.action
+        assert last.warp.strength == 0.75
+        bpy.context.scene.frame_set(6)
+        found.append(heights(obj) / size)
+    assert np.ptp(found[0]) > 0.05
+    np.testing.assert_allclose(*found, atol=1e-4)
+
+
 @pytest.mark.parametrize("space", ["LOCAL", "WORLD", "UV"])
 def test_a_fitted_area_bakes_the_heights_of_the_mesh(space):
     bpy.ops.noiseloom.add_terrain(resolution=16, size=50)

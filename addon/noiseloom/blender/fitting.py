@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from bpy.props import FloatProperty
 
-from ..presets.scaling import SIZE, scaled
-from . import properties, recipes
+from ..presets.scaling import SIZE, changes, scaled
+from . import keyframes, recipes
 from .displacing import inputs, refresh, stack
 from .recipe_operators import EditOperator, RecipeOperator, selected_users
 
@@ -52,11 +52,22 @@ class NOISELOOM_OT_fit_recipe(EditOperator):
             low, high = _box(context)
             self.size = max(high - low)
         factor = self.size / SIZE / texture.noiseloom.preset_scale
-        properties.write(scaled(recipes.read(texture), factor), texture.noiseloom)
+        _scale(texture, [*changes(scaled(recipes.read(texture), factor), factor, "noiseloom")])
+        _scale(texture, [("noiseloom_look.strength", texture.noiseloom_look.strength * factor, factor)])
         texture.noiseloom.preset_scale, context.scene.noiseloom_thumbnail.size = self.size / SIZE, self.size
-        objects = {context.active_object, *selected_users(context, texture)}
-        for settings in (texture.noiseloom_look, *(obj.noiseloom for obj in objects if obj.is_editable)):
-            settings.strength *= factor
+        for obj in {context.active_object, *selected_users(context, texture)}:
+            if obj.is_editable:
+                _scale(obj, [("noiseloom.strength", obj.noiseloom.strength * factor, factor)])
+
+
+def _scale(block: Any, settings: list[tuple[str, Any, Any]]) -> None:
+    """Each has its path, its new value and its growth. Settings that are switched off stay as they are."""
+    keyframes.scale(block, {path: growth for path, _, growth in settings})
+    for path, value, _ in settings:
+        place, key = path.rsplit(".", 1)
+        setattr(owner := block.path_resolve(place), key, value)
+        if hasattr(owner, f"use_{key}"):
+            setattr(owner, f"use_{key}", True)
 
 
 class NOISELOOM_OT_fit_area(RecipeOperator):

@@ -1,34 +1,46 @@
-"""Keep keyframes and drivers with the items of a list. Blender addresses them by position."""
+"""Keep keyframes and drivers right when their settings move in a list or are scaled."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from .datablocks import needs_copy
 
 
-def _curve_lists(block: Any) -> Iterator[Any]:
+def _curves(user: Any) -> list[tuple[Any, Any]]:
+    strips = (strip for layer in user.action.layers for strip in layer.strips)
+    bags = (bag for strip in strips for bag in strip.channelbags if bag.slot == user.action_slot)
+    return [(bag.fcurves, curve) for bag in bags for curve in bag.fcurves]
+
+
+def _own_curves(block: Any, is_wanted: Callable[[str], object]) -> Iterator[tuple[Any, Any]]:
+    """Each keyed curve with a wanted path, after the list that holds it."""
     animation = block.animation_data
-    if animation is None:
-        return
-    yield animation.drivers
-    for user in (animation, *(strip for track in animation.nla_tracks for strip in track.strips)):
-        if user.action is None:
-            continue
-        if needs_copy(user.action):
-            user.action = user.action.copy()  # its other users keep their order
-        strips = (strip for layer in user.action.layers for strip in layer.strips)
-        yield from (bag.fcurves for strip in strips for bag in strip.channelbags if bag.slot == user.action_slot)
+    for user in (animation, *(strip for track in animation.nla_tracks for strip in track.strips)) if animation else ():
+        if user.action and any(is_wanted(curve.data_path) for _, curve in _curves(user)):
+            if needs_copy(user.action):
+                user.action = user.action.copy()  # its other users keep theirs
+            yield from ((holder, curve) for holder, curve in _curves(user) if is_wanted(curve.data_path))
 
 
 def renumber(block: Any, path: str, order: list[int]) -> None:
-    """The list at `path` now holds the items that were at the positions in `order`."""
+    """The list at `path` now holds the items that were at the positions in `order`. Blender knows only positions."""
     pattern = re.compile(re.escape(path) + r"\[(\d+)\]")
-    for curves in _curve_lists(block):
-        for curve in curves[:]:
-            if not (found := pattern.match(curve.data_path)):
-                continue
-            if int(found[1]) in order:
-                curve.data_path = f"{path}[{order.index(int(found[1]))}]{curve.data_path[found.end() :]}"
-            else:
-                curves.remove(curve)
+    drivers: Any = block.animation_data.drivers if block.animation_data else ()
+    for holder, curve in [*((drivers, driver) for driver in drivers), *_own_curves(block, pattern.match)]:
+        if not (found := pattern.match(curve.data_path)):
+            continue
+        if int(found[1]) in order:
+            curve.data_path = f"{path}[{order.index(int(found[1]))}]{curve.data_path[found.end() :]}"
+        else:
+            holder.remove(curve)
+
+
+def scale(block: Any, growths: Mapping[str, float | tuple[float, ...]]) -> None:
+    """Multiply the keyframes of each path, or of each of its components."""
+    for _, curve in _own_curves(block, growths.__contains__):
+        growth = growths[curve.data_path]
+        for point in curve.keyframe_points:
+            for place in (point.co, point.handle_left, point.handle_right):
+                place.y *= growth[curve.array_index] if isinstance(growth, tuple) else growth
+        curve.update()

@@ -6,7 +6,7 @@ import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
 
 from ..parameters import Items, Record
-from ..presets.scaling import scaled_layer, scaled_mask, scaled_step
+from ..presets.scaling import scaled
 from ..recipe.layer import Layer
 from ..recipe.model import Recipe
 from ..recipe.modifiers import Mask, Shape
@@ -82,13 +82,13 @@ def _new_item(record: type[Record], kind: str, settings: Any) -> Record:
     """One that is valid as it is, and of a size to show."""
     layers, scale, options = settings.layers, settings.preset_scale, {"kind": kind} if kind else {}
     if record is Shape:
-        return scaled_step(Shape.parse(options), scale)
+        return scaled(Shape.parse(options), scale)
     if record is Mask:
         others = [layer.name for layer in layers if layer.name and layer != active_layer(settings)]
-        return scaled_mask(Mask.parse(options | {"layer": others[0] if others and kind == "layer" else ""}), scale)
+        return scaled(Mask.parse(options | {"layer": others[0] if others and kind == "layer" else ""}), scale)
     # Finer and weaker than a base layer, so that it reads as added detail.
     name = next(name for number in range(len(layers) + 1, 200) if (name := f"Layer {number}") not in layers)
-    return scaled_layer(Layer(name=name, seed=len(layers), frequency=4.0, amplitude=0.25, octaves=3.0), scale)
+    return scaled(Layer(name=name, seed=len(layers), frequency=4.0, amplitude=0.25, octaves=3.0), scale)
 
 
 CLASSES = (NOISELOOM_OT_edit_list,)

@@ -1,46 +1,65 @@
 """Presets suit an object 2 units across. Any other size takes a scaled copy."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any, TypeVar
 
-from ..recipe.layer import Layer
+import numpy as np
+
+from ..parameters import Items, Record, Section
+from ..recipe.layer import Layer, Warp
 from ..recipe.masking import FALLOFFS
 from ..recipe.model import Recipe
 from ..recipe.modifiers import Mask, Shape
 
+R = TypeVar("R", bound=Record)
 SIZE = 2.0
 
 
-def scaled(recipe: Recipe, factor: float) -> Recipe:
-    """The same values, `factor` times as far from the origin, at the same times."""
+def _growths(record: Record, factor: float) -> dict[str, float | tuple[float, ...]]:
+    """What each setting that holds a length, or the inverse of one, is multiplied by."""
+    match record:
+        case Recipe():
+            return {"period": factor}
+        case Layer():  # the frequency applies to the time too
+            return {"frequency": 1 / factor, "offset": (factor, factor, factor, 1), "drift": factor, "evolve": factor}
+        case Warp():
+            return {"frequency": 1 / factor, "strength": factor}
+        case Shape(kind="bands"):
+            return {"frequency": 1 / factor}
+        case Mask(kind=kind):
+            ends = factor if kind in FALLOFFS else 1 / factor if kind == "slope" else 1
+            return {"center": factor, "low": ends, "high": ends}
+    return {}
+
+
+def scaled(record: R, factor: float) -> R:
+    """A recipe, or a part of one, with the same values `factor` times as far from the origin, at the same times."""
     if factor == 1:
-        return recipe
-    layers = tuple(scaled_layer(layer, factor) for layer in recipe.layers)
-    shape = tuple(scaled_step(step, factor) for step in recipe.shape)
-    return replace(recipe, period=_times(recipe.period, factor), layers=layers, shape=shape)
+        return record
+    now: dict[str, Any] = {key: getattr(record, key) for key in record.parameters()}
+    if isinstance(record, Layer) and record.has_time and record.evolve is None:
+        now["evolve"] = 1.0
+    for key, parameter in record.parameters().items():
+        if isinstance(parameter, Items):
+            now[key] = tuple(scaled(item, factor) for item in now[key])
+        elif isinstance(parameter, Section) and now[key]:
+            now[key] = scaled(now[key], factor)
+    for key, growth in _growths(record, factor).items():
+        if now[key] is not None:
+            grown = np.multiply(now[key], growth).tolist()
+            now[key] = tuple(grown) if isinstance(grown, list) else grown
+    return replace(record, **now)
 
 
-def _times(vector: tuple[float, ...], factor: float) -> tuple[float, ...]:
-    return tuple(x * factor for x in vector)
-
-
-def scaled_layer(layer: Layer, factor: float) -> Layer:
-    warp, speed = layer.warp, 1.0 if layer.evolve is None else layer.evolve
-    return replace(
-        layer,
-        frequency=layer.frequency / factor,
-        offset=(*_times(layer.offset[:3], factor), layer.offset[3]),
-        warp=warp and replace(warp, frequency=warp.frequency / factor, strength=warp.strength * factor),
-        drift=_times(layer.drift, factor),
-        evolve=speed * factor if layer.has_time else None,  # the frequency applies to the time too
-        shape=tuple(scaled_step(step, factor) for step in layer.shape),
-        masks=tuple(scaled_mask(mask, factor) for mask in layer.masks),
-    )
-
-
-def scaled_step(step: Shape, factor: float) -> Shape:
-    return replace(step, frequency=step.frequency / factor) if step.kind == "bands" else step
-
-
-def scaled_mask(mask: Mask, factor: float) -> Mask:
-    growth = factor if mask.kind in FALLOFFS else 1 / factor if mask.kind == "slope" else 1
-    return replace(mask, center=_times(mask.center, factor), low=mask.low * growth, high=mask.high * growth)
+def changes(record: Record, factor: float, path: str) -> Iterator[tuple[str, Any, float | tuple[float, ...]]]:
+    """For a scaled record at `path`: the path, the value and the growth of each setting that scaling changes."""
+    for key, growth in _growths(record, factor).items():
+        if (value := getattr(record, key)) is not None:
+            yield f"{path}.{key}", value, growth
+    for key, parameter in record.parameters().items():
+        if isinstance(parameter, Items):
+            for index, item in enumerate(getattr(record, key)):
+                yield from changes(item, factor, f"{path}.{key}[{index}]")
+        elif isinstance(parameter, Section) and (section := getattr(record, key)):
+            yield from changes(section, factor, f"{path}.{key}")
