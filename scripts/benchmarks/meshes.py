@@ -27,11 +27,8 @@ def updates(_options: Namespace) -> Iterator[Case]:
 def _updates(mesh: Any) -> Iterator[Case]:
     from noiseloom.backends.llvm import kernel
 
-    nodes, modifier, seeds = (
-        scenes.geometry_nodes(mesh.copy()),
-        scenes.displace_modifier(mesh.copy()),
-        itertools.count(1),
-    )
+    nodes, modifier = scenes.geometry_nodes(mesh.copy()), scenes.displace_modifier(mesh.copy())
+    seeds = itertools.count(1)
 
     def first_run() -> None:
         kernel.compiled.cache_clear()
@@ -56,7 +53,7 @@ def _updates(mesh: Any) -> Iterator[Case]:
     yield Case(f"1M {mesh.name}, displace at another strength", redo, peers[:1])
     # A script may have edited the mesh too, so this also takes a checksum of it.
     by_script = scenes.slider(obj, obj.noiseloom, "strength")
-    yield Case(f"1M {mesh.name}, strength set by a script", by_script, [Peer("Geometry Nodes", nodes)])
+    yield Case(f"1M {mesh.name}, strength set by a script", by_script, peers[:1])
     yield Case(f"1M {mesh.name}, import and displace", script, peers[:1])
 
 
@@ -103,10 +100,8 @@ def scaling(_options: Namespace) -> Iterator[Case]:
         scenes.displaced(scenes.sheet(32, shape), **options)  # compiles
         _measured(1000, shape)
     scenes.start()
-    small, large = (
-        scenes.frequency_slider(scenes.displaced(scenes.sheet(1000, "grid"))),
-        scenes.frequency_slider(_measured(3163, "grid")),
-    )
+    small = scenes.frequency_slider(scenes.displaced(scenes.sheet(1000, "grid")))
+    large = scenes.frequency_slider(_measured(3163, "grid"))
     yield Case("10M grid, frequency slider", large, [Peer("1M grid", small, 1 / 12)])
 
 

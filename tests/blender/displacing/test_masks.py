@@ -46,6 +46,22 @@ def test_painting_reads_a_group_once_and_leaves_nothing_behind(painted, monkeypa
     assert (len(bpy.data.scenes), len(bpy.data.node_groups), len(bpy.data.objects)) == (1, 1, 1)
 
 
+def test_other_add_ons_can_read_the_graph_after_a_group_was_read_in_a_handler(painted):
+    obj, seen = painted[0], []
+
+    def read(_scene, depsgraph):
+        seen.append({instance.object.name for instance in depsgraph.object_instances})
+
+    bpy.ops.noiseloom.displace(strength=1, mask="Mask")
+    bpy.app.handlers.depsgraph_update_post.append(read)
+    try:
+        obj.vertex_groups["Mask"].add([0], 0.25, "REPLACE")
+        bpy.context.view_layer.update()
+    finally:
+        bpy.app.handlers.depsgraph_update_post.remove(read)
+    assert seen[-1] == {obj.name}
+
+
 @pytest.mark.parametrize(
     ("kind", "field", "full"), [("BYTE_COLOR", "color", (1,) * 4), ("INT8", "value", 1), ("BOOLEAN", "value", True)]
 )

@@ -21,7 +21,7 @@ def obstacle(obj: Any) -> str | None:
 
 
 def is_displaced(obj: Any, texture: Any) -> bool:
-    return bool(obj and obj.noiseloom.recipe == texture and (modifier := stack.find(obj)) and modifier.show_render)
+    return stack.is_displaced_by(obj, texture) and bool(stack.find(obj).show_render)
 
 
 def stamp(obj: Any, texture: Any) -> str:

@@ -44,7 +44,7 @@ def start() -> None:
 
 def _render_one_pixel() -> None:
     """Blender 4.5 has no other way to open a context."""
-    if live.is_paused():  # removing the scratch scene inside a handler can crash the handlers after it
+    if live.is_paused():  # a render inside a handler can crash the handlers after it
         raise GpuError("In the background, this Blender starts the GPU only with a first bake on it")
     with scratch() as new, live.paused():
         scene = new(bpy.data.scenes)

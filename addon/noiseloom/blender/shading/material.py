@@ -129,11 +129,13 @@ def _update(material: Any, script: Any, recipe: Recipe, time: float) -> None:
 
 
 def _follow(scene: Any, depsgraph: Any) -> None:
-    placements = {} if scripts.obstacle() else placement.share_out()
+    if scripts.obstacle():
+        return
+    placements = placement.share_out()
     for material in bpy.data.materials:
         kept = material.noiseloom  # type: ignore[attr-defined]
         script = kept.recipe and material.is_editable and material.node_tree and _script_node(material)
-        if not script or scripts.obstacle():
+        if not script:
             continue
         try:
             recipe = recipes.read(kept.recipe, depsgraph)

@@ -49,8 +49,7 @@ def _batch(mesh: Any, uvs: Any) -> Any:
     positions, vertices = mesh_data.read(mesh, "position"), mesh_data.read(mesh, ".corner_vert")[:, 0]
     rest = positions - mesh_data.read(mesh, OFFSET, (len(positions), 3, np.float32))
     places = rest[vertices] if uvs is None else np.pad(uvs, ((0, 0), (0, 1)))
-    normals = mesh_data.items(mesh.corner_normals, "vector", 3, np.float32)
-    corners = mesh_data.items(mesh.loop_triangles, "loops", 3, np.int32)
+    corners, normals = mesh_data.triangle_corners(mesh), mesh_data.corner_normals(mesh)
     layout = device.types.GPUVertFormat()
     for name in ATTRIBUTES:
         layout.attr_add(id=name, comp_type="F32", len=3, fetch_mode="FLOAT")
