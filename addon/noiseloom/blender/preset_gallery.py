@@ -17,6 +17,7 @@ from .displacing import materials
 from .recipe_operators import RecipeOperator, selected_users
 
 _AS_MADE = "noiseloom_as_made"
+_PICTURE_ROWS = 4.5
 
 
 def user_folder() -> Path:
@@ -139,7 +140,11 @@ class NOISELOOM_PT_presets(bpy.types.Panel):
         grid = layout.grid_flow(row_major=True, columns=5, even_columns=True)
         for name in presets.names():
             cell = grid.column(align=True)
-            cell.template_icon(icons.of_file(presets.thumbnail(name)), scale=4.5)
+            # A picture takes no clicks, so it is drawn over a button whose row claims no height.
+            behind = cell.row()
+            behind.ui_units_y, behind.scale_y = 0.01, _PICTURE_ROWS
+            behind.operator("noiseloom.new_recipe", text=" ", emboss=False).preset = name
+            cell.template_icon(icons.of_file(presets.thumbnail(name)), scale=_PICTURE_ROWS)
             cell.operator("noiseloom.new_recipe", text=presets.label(name)).preset = name
         layout.separator(type="LINE")
         own = layout.grid_flow(row_major=True, columns=4, even_columns=True)
