@@ -7,6 +7,7 @@ import pytest
 from baked_scenes import look_down, pixels, render
 from meshes import add, attribute, grid, select
 from noiseloom import presets
+from noiseloom.blender import recipes
 from noiseloom.imaging import ramps
 
 
@@ -72,7 +73,7 @@ def test_a_fitted_recipe_looks_the_same_at_any_size_however_often_it_is_fitted()
         bpy.ops.noiseloom.fit_recipe()
 
 
-def test_keyframes_are_fitted_too_and_settings_that_are_off_are_kept():
+def test_keyframes_are_fitted_too_and_so_are_settings_that_are_off():
     found = []
     for size in (2, 64):
         obj = grid(16, size=size)
@@ -89,12 +90,26 @@ def test_keyframes_are_fitted_too_and_settings_that_are_off_are_kept():
         twin = recipe.copy()
         twin.animation_data.action = shared = recipe.animation_data.action
         bpy.ops.noiseloom.fit_recipe()
-        assert twin.animation_data.action == shared != recipe.animation_data.action
-        assert last.warp.strength == 0.75
+        assert twin.animation_data.action == shared
+        assert (recipe.animation_data.action == shared) == (size == 2)
+        assert (last.use_warp, last.warp.strength) == (False, 0.75 * size / 2)
         bpy.context.scene.frame_set(6)
         found.append(heights(obj) / size)
     assert np.ptp(found[0]) > 0.05
     np.testing.assert_allclose(*found, atol=1e-4)
+
+
+def test_a_tweaked_strip_is_refused_before_anything_is_fitted():
+    obj = grid(2, size=20)
+    bpy.ops.noiseloom.displace()
+    obj.noiseloom.keyframe_insert("strength")
+    animation, before = obj.animation_data, recipes.read(obj.noiseloom.recipe)
+    track = animation.nla_tracks.active = animation.nla_tracks.new()
+    track.strips.new("Strip", 1, animation.action).select = True
+    animation.action, animation.use_tweak_mode = None, True
+    with pytest.raises(RuntimeError, match="Stop tweaking"):
+        bpy.ops.noiseloom.fit_recipe()
+    assert (recipes.read(obj.noiseloom.recipe), obj.noiseloom.recipe.noiseloom.preset_scale) == (before, 1)
 
 
 @pytest.mark.parametrize("space", ["LOCAL", "WORLD", "UV"])

@@ -1,11 +1,15 @@
 """Operators that match the recipe, or the area that is baked, to a displaced object."""
 
+import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from bpy.props import FloatProperty
 
-from ..presets.scaling import SIZE, changes, scaled
+from ..parameters import Items, Record, Section
+from ..presets.scaling import SIZE, Growth, growths, scaled
+from ..recipe.model import Recipe
 from . import keyframes, recipes
 from .displacing import inputs, refresh, stack
 from .recipe_operators import EditOperator, RecipeOperator, selected_users
@@ -52,22 +56,34 @@ class NOISELOOM_OT_fit_recipe(EditOperator):
             low, high = _box(context)
             self.size = max(high - low)
         factor = self.size / SIZE / texture.noiseloom.preset_scale
-        _scale(texture, [*changes(scaled(recipes.read(texture), factor), factor, "noiseloom")])
-        _scale(texture, [("noiseloom_look.strength", texture.noiseloom_look.strength * factor, factor)])
+        objects = [obj for obj in {context.active_object, *selected_users(context, texture)} if obj.is_editable]
+        scaled(recipes.read(texture), factor)  # raises before anything changes, if a setting would leave its range
+        keyframes.refuse_tweaked(texture, *objects)
         texture.noiseloom.preset_scale, context.scene.noiseloom_thumbnail.size = self.size / SIZE, self.size
-        for obj in {context.active_object, *selected_users(context, texture)}:
-            if obj.is_editable:
-                _scale(obj, [("noiseloom.strength", obj.noiseloom.strength * factor, factor)])
+        if math.isclose(factor, 1, rel_tol=1e-6):
+            return
+        for layer in texture.noiseloom.layers:
+            if layer.dimensions == 4 and not layer.use_evolve:  # it evolves at a speed of 1, which must grow too
+                layer.use_evolve, layer.evolve = True, 1
+        _scale(texture, [*_lengths(Recipe, texture.noiseloom, factor), (texture.noiseloom_look, "strength", factor)])
+        for obj in objects:
+            _scale(obj, [(obj.noiseloom, "strength", factor)])
 
 
-def _scale(block: Any, settings: list[tuple[str, Any, Any]]) -> None:
-    """Each has its path, its new value and its growth. Settings that are switched off stay as they are."""
-    keyframes.scale(block, {path: growth for path, _, growth in settings})
-    for path, value, _ in settings:
-        place, key = path.rsplit(".", 1)
-        setattr(owner := block.path_resolve(place), key, value)
-        if hasattr(owner, f"use_{key}"):
-            setattr(owner, f"use_{key}", True)
+def _lengths(record: type[Record], owner: Any, factor: float) -> Iterator[tuple[Any, str, Growth]]:
+    """Those that are switched off too, since a keyframe or the user may switch them on."""
+    for key, growth in growths(record, getattr(owner, "kind", "").lower(), factor).items():
+        yield owner, key, growth
+    for key, parameter in record.parameters().items():
+        if isinstance(parameter, Items | Section):
+            for part in getattr(owner, key) if isinstance(parameter, Items) else [getattr(owner, key)]:
+                yield from _lengths(parameter.record, part, factor)
+
+
+def _scale(block: Any, settings: list[tuple[Any, str, Growth]]) -> None:
+    keyframes.scale(block, {owner.path_from_id(key): growth for owner, key, growth in settings})
+    for owner, key, growth in settings:
+        setattr(owner, key, np.multiply(getattr(owner, key), growth).tolist())
 
 
 class NOISELOOM_OT_fit_area(RecipeOperator):

@@ -4,7 +4,15 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from ..presets.scaling import Growth
 from .datablocks import needs_copy
+
+
+def refuse_tweaked(*blocks: Any) -> None:
+    """Blender lets no action be replaced meanwhile."""
+    for block in blocks:
+        if block.animation_data and block.animation_data.use_tweak_mode:
+            raise ValueError(f"Stop tweaking the action of {block.name} in the NLA editor first")
 
 
 def _curves(user: Any) -> list[tuple[Any, Any]]:
@@ -15,8 +23,9 @@ def _curves(user: Any) -> list[tuple[Any, Any]]:
 
 def _own_curves(block: Any, is_wanted: Callable[[str], object]) -> Iterator[tuple[Any, Any]]:
     """Each keyed curve with a wanted path, after the list that holds it."""
-    animation = block.animation_data
-    for user in (animation, *(strip for track in animation.nla_tracks for strip in track.strips)) if animation else ():
+    if not (animation := block.animation_data):
+        return
+    for user in (animation, *(strip for track in animation.nla_tracks for strip in track.strips)):
         if user.action and any(is_wanted(curve.data_path) for _, curve in _curves(user)):
             if needs_copy(user.action):
                 user.action = user.action.copy()  # its other users keep theirs
@@ -36,11 +45,15 @@ def renumber(block: Any, path: str, order: list[int]) -> None:
             holder.remove(curve)
 
 
-def scale(block: Any, growths: Mapping[str, float | tuple[float, ...]]) -> None:
+def scale(block: Any, growths: Mapping[str, Growth]) -> None:
     """Multiply the keyframes of each path, or of each of its components."""
     for _, curve in _own_curves(block, growths.__contains__):
         growth = growths[curve.data_path]
+        factor = growth[curve.array_index] if isinstance(growth, tuple) else growth
         for point in curve.keyframe_points:
+            point.amplitude *= factor
             for place in (point.co, point.handle_left, point.handle_right):
-                place.y *= growth[curve.array_index] if isinstance(growth, tuple) else growth
+                place.y *= factor
+        for sample in curve.sampled_points:
+            sample.co.y *= factor
         curve.update()

@@ -60,6 +60,7 @@ class NOISELOOM_OT_edit_list(EditOperator):
             raise ValueError(f"{declared.label} can have {declared.limits[0]} to {declared.limits[1]} items")
         if self.action != "ADD" and self.index >= len(items):
             raise ValueError(f"{declared.label} has no item {self.index + 1}")
+        keyframes.refuse_tweaked(texture)
         position = max(0, min(self.index + {"UP": -1, "DOWN": 1, "ADD": count}.get(self.action, 0), count - 1))
         if self.action == "ADD":
             properties.write(_new_item(declared.record, self.kind, settings), items.add())

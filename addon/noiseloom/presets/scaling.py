@@ -1,6 +1,6 @@
 """Presets suit an object 2 units across. Any other size takes a scaled copy."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -13,24 +13,22 @@ from ..recipe.model import Recipe
 from ..recipe.modifiers import Mask, Shape
 
 R = TypeVar("R", bound=Record)
+Growth = float | tuple[float, ...]  # of a number, or of each of several
 SIZE = 2.0
 
 
-def _growths(record: Record, factor: float) -> dict[str, float | tuple[float, ...]]:
-    """What each setting that holds a length, or the inverse of one, is multiplied by."""
-    match record:
-        case Recipe():
-            return {"period": factor}
-        case Layer():  # the frequency applies to the time too
-            return {"frequency": 1 / factor, "offset": (factor, factor, factor, 1), "drift": factor, "evolve": factor}
-        case Warp():
-            return {"frequency": 1 / factor, "strength": factor}
-        case Shape(kind="bands"):
-            return {"frequency": 1 / factor}
-        case Mask(kind=kind):
-            ends = factor if kind in FALLOFFS else 1 / factor if kind == "slope" else 1
-            return {"center": factor, "low": ends, "high": ends}
-    return {}
+def growths(record: type[Record], kind: str, factor: float) -> Mapping[str, Growth]:
+    """What each setting that holds a length, or the inverse of one, is multiplied by. Steps and masks have a `kind`."""
+    ends = factor if kind in FALLOFFS else 1 / factor if kind == "slope" else 1
+    table: dict[type[Record], Mapping[str, Growth]] = {
+        Recipe: {"period": factor},
+        # The frequency applies to the time too.
+        Layer: {"frequency": 1 / factor, "offset": (factor, factor, factor, 1), "drift": factor, "evolve": factor},
+        Warp: {"frequency": 1 / factor, "strength": factor},
+        Shape: {"frequency": 1 / factor} if kind == "bands" else {},
+        Mask: {"center": factor, "low": ends, "high": ends},
+    }
+    return table[record]
 
 
 def scaled(record: R, factor: float) -> R:
@@ -45,21 +43,8 @@ def scaled(record: R, factor: float) -> R:
             now[key] = tuple(scaled(item, factor) for item in now[key])
         elif isinstance(parameter, Section) and now[key]:
             now[key] = scaled(now[key], factor)
-    for key, growth in _growths(record, factor).items():
+    for key, growth in growths(type(record), now.get("kind", ""), factor).items():
         if now[key] is not None:
             grown = np.multiply(now[key], growth).tolist()
             now[key] = tuple(grown) if isinstance(grown, list) else grown
     return replace(record, **now)
-
-
-def changes(record: Record, factor: float, path: str) -> Iterator[tuple[str, Any, float | tuple[float, ...]]]:
-    """For a scaled record at `path`: the path, the value and the growth of each setting that scaling changes."""
-    for key, growth in _growths(record, factor).items():
-        if (value := getattr(record, key)) is not None:
-            yield f"{path}.{key}", value, growth
-    for key, parameter in record.parameters().items():
-        if isinstance(parameter, Items):
-            for index, item in enumerate(getattr(record, key)):
-                yield from changes(item, factor, f"{path}.{key}[{index}]")
-        elif isinstance(parameter, Section) and (section := getattr(record, key)):
-            yield from changes(section, factor, f"{path}.{key}")
