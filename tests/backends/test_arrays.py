@@ -4,6 +4,7 @@ import gc
 import re
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ import pytest
 
 import noiseloom
 from noiseloom.backends import arrays
+from noiseloom.backends import threads as pool
 from noiseloom.backends.llvm import kernel
 from noiseloom.backends.llvm.module import Module
 from noiseloom.backends.llvm.processors import Processor
@@ -125,6 +127,29 @@ def test_a_forked_process_gets_threads_of_its_own():
     command, folder = [sys.executable, "-c", AFTER_A_FORK], Path(noiseloom.__file__).parent.parent
     result = subprocess.run(command, cwd=folder, capture_output=True, check=True, timeout=60)
     assert result.stdout.split() == [b"True", b"True"]
+
+
+def test_a_helper_that_could_not_start_gets_no_task_later(monkeypatch):
+    def refuse(_thread):
+        raise RuntimeError("can't start new thread")
+
+    done = []
+    pool.stop()
+    with monkeypatch.context() as patch, pytest.raises(RuntimeError, match="can't start"):  # noqa: PT012
+        patch.setattr(threading.Thread, "start", refuse)
+        pool.share(done.extend, [1, 2, 3], 2)
+    both = threading.Barrier(2)
+    pool.share(lambda _: both.wait(10), [], 2)  # the helper gets here only after the earlier job
+    assert done == []
+
+
+def test_the_helpers_end_when_told_to():
+    noiseloom.sample(recipe(), POINTS, threads=3)
+    helpers = [thread for thread in threading.enumerate() if thread.name.startswith("Noiseloom")]
+    pool.stop()
+    for helper in helpers:
+        helper.join(10)
+    assert {helper.is_alive() for helper in helpers} == {False}
 
 
 def test_callers_on_several_threads_share_the_helpers():

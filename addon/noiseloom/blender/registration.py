@@ -13,6 +13,7 @@ from contextlib import ExitStack
 
 import bpy
 
+from ..backends import threads
 from . import (
     baking,
     displacing,
@@ -30,6 +31,7 @@ from . import (
 )
 
 MODULES = (
+    threads,
     undo_guard,
     recipes,
     recipe_operators,

@@ -128,7 +128,7 @@ class _Forward:
     def region(self, value: Value, args: list[Dual]) -> list[Dual]:
         """Carry a slope only where one can arise: trace again until no new one appears."""
         body: Function = value.detail
-        control, initial, inputs = args[0], args[1 : 1 + len(body.results)], args[1 + len(body.results) :]
+        control, initial, inputs = body.split(args)
         stride = 1 + len(self.directions)
         names = [name + suffix for name in body.result_names for suffix in ("", *(f"_{d}" for d in self.directions))]
         start = _spread(initial)

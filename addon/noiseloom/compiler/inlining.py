@@ -33,7 +33,7 @@ def inline(function: Function, expansions: Mapping[str, Expansion], shared: Coll
         if value.op == "call":
             # No product fuses across a call, so that the bits are the same whether or not it stays one.
             return tracing.call(flat(body), args) if body in shared else _sealed(body.interpret(_sealed(args), step))
-        control, state, inputs = args[0], args[1 : 1 + len(body.results)], args[1 + len(body.results) :]
+        control, state, inputs = body.split(args)
         if value.op == "loop" and _is_short(control, body):
             for index in range(control.detail):
                 state = body.interpret([constant(index), *state, *inputs], step)

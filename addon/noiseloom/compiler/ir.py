@@ -234,6 +234,11 @@ class Function:
             uses[last_user[arg]].append(arg)
         return uses
 
+    def split(self, arguments: Sequence[T]) -> tuple[T, list[T], list[T]]:
+        """Those of a region with this body: its count or condition, its state, and its inputs."""
+        control, *rest = arguments
+        return control, rest[: len(self.results)], rest[len(self.results) :]
+
     def interpret(self, arguments: Sequence[T], step: Callable[[Value, list[T]], Any]) -> list[T]:
         """Run the function in any domain: `step` gives a value's meaning from those of its arguments.
 

@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 
 from ...compiler.ir import Function, Settings, Value
 from ...compiler.ops import Type
+from .bodies import Body
 from .instructions import Register, Writer
 from .spellings import ELEMENTS
 
@@ -107,6 +108,7 @@ class Hoister:
         if value not in self.plans:
             return self.writer.step(value, args)
         plan, add = self.plans[value], self.writer.add
+        count, initial, inputs = value.detail.split(args)
 
         def entry_at(counter: Register) -> tuple[str, str]:
             widths = 1 + len(plan.scalars), self.writer.lanes * len(plan.vectors)
@@ -117,21 +119,17 @@ class Hoister:
             return scalars, vectors
 
         def staged(inner: list[Register]) -> list[Register]:
-            return _Stages(self.writer, plan, inner + args[len(inner) :], *entry_at(inner[0])).write(
-                value.detail.results
-            )
+            return _Stages(self.writer, plan, inner + inputs, *entry_at(inner[0])).write(value.detail.results)
 
-        steps, *state = self.writer.loop(args[0], args[1 : 1 + len(value.detail.results)], staged)
+        steps, *state = self.writer.loop(count, initial, staged)
         self.scalars, self.vectors = entry_at(steps)
         return state
 
 
-class _Stages:
-    """One step of a loop."""
-
+class _Stages(Body):
     def __init__(self, writer: Writer, plan: Plan, arguments: list[Register], scalars: str, vectors: str) -> None:
-        self.writer, self.plan, self.arguments, self.scalars, self.vectors = writer, plan, arguments, scalars, vectors
-        self.known: dict[Value, Any] = {}
+        super().__init__(writer, arguments)
+        self.plan, self.scalars, self.vectors = plan, scalars, vectors
 
     def write(self, results: Sequence[Value]) -> list[Register]:
         writer, plan, add = self.writer, self.plan, self.writer.add
@@ -150,17 +148,13 @@ class _Stages:
     def run(self, stage: Sequence[Value]) -> None:
         self.known = {}
         for value in stage:
-            args = list(map(self.get, value.args))
-            self.known[value] = args[0][value.detail] if value.op == "result" else self.writer.step(value, args)
+            self.known[value] = self.compute(value)
             if value in self.plan.scalars or value in self.plan.vectors:
                 self.store(value)
 
-    def get(self, value: Value) -> Any:
-        if value.op == "parameter":
-            return self.arguments[value.detail]
-        if value not in self.known:
-            self.known[value] = self.writer.step(value, []) if value.op == "constant" else self.load(value)
-        return self.known[value]
+    def fetch(self, value: Value) -> Any:
+        """What a stage has not computed itself, an earlier one has."""
+        return self.compute(value) if value.op == "constant" else self.load(value)
 
     def place(self, value: Value) -> tuple[str, str]:
         """The type of a value's slot, and its address. Flags take 32 bits like the rest."""

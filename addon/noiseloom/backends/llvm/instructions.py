@@ -128,8 +128,8 @@ class Writer:
         if value.op == "lookup":
             return self.lookup(value.detail, args[0])
         if value.op == "loop":
-            initial, inputs = args[1 : 1 + len(value.detail.results)], args[1 + len(value.detail.results) :]
-            return self.loop(args[0], initial, lambda inner: value.detail.interpret(inner + inputs, self.step))[1:]
+            steps, initial, inputs = value.detail.split(args)
+            return self.loop(steps, initial, lambda inner: value.detail.interpret(inner + inputs, self.step))[1:]
         if value.op == "when":
             return self.when(value.detail, args)
         if value.op == "call":
@@ -263,7 +263,7 @@ class Writer:
         ]
 
     def when(self, body: Function, args: list[Register]) -> list[Register]:
-        initial = args[1 : 1 + len(body.results)]
+        _, initial, _ = body.split(args)
         mask, needed, skipped = self.spell("i1"), self.vector(args[0]), [self.vector(start) for start in initial]
         types = [self.spell(ELEMENTS[start.type]) for start in initial]
         before, bits = self.block, self.add(f"bitcast {mask} {needed} to i{self.lanes}")

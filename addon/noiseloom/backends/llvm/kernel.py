@@ -1,10 +1,8 @@
 """Compile functions to machine code, and run it on several threads."""
 
 import ctypes
-import os
 import struct
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
@@ -15,6 +13,7 @@ from numpy.typing import NDArray
 
 from ...compiler.ir import Function, Settings
 from ...compiler.tracing import uncollected
+from ..threads import share
 from . import processors
 from .hoisting import Varies
 from .module import Layout, Module
@@ -22,9 +21,9 @@ from .processors import CACHE_LINE
 
 SAMPLES_PER_THREAD = 32768  # fewer do not repay waking one
 TASKS_PER_THREAD = 8  # evens out cores of unequal speed
-FEWEST_ROWS = 32  # in a task that hoists, since its first row gains nothing
-MOST_ROWS = 512  # in one, so that each strip finds the outputs beside it still in the cache
-ROWS_BYTES = 256 * 1024  # of its rows' cache, which each strip reads whole and which should stay within L2
+FEWEST_ROWS = 32  # in a band that hoists, since its first row gains nothing
+BAND_ROWS = 512  # such a band is split at twice this, so that a strip finds the outputs beside it still in the cache
+BAND_BYTES = 256 * 1024  # the same for its rows' cache, which each strip reads whole and which should stay within L2
 STRIP_BYTES = 24 * 1024  # of a strip's cache, which each row reads whole and which should stay within L1
 STRIP_UNIT = 32  # columns, which share the work of a row and fill whole vectors on any processor
 _SIGNATURE = ctypes.CFUNCTYPE(None, *[ctypes.c_char_p] * 2, *[ctypes.c_void_p] * 2, *[ctypes.c_int64] * 6)
@@ -47,6 +46,7 @@ class Kernel:
     ) -> None:
         module = Module(function, inputs, widths, processor)
         self.lanes, self.plans = module.lanes, list(module.plans.values())
+        assert STRIP_UNIT % self.lanes == 0
         self.setting_tables = [table for table in module.function.tables if table.data is None]
         self.engine = llvm.create_mcjit_compiler(parsed(module), processor.machine())
         self.engine.finalize_object()
@@ -61,34 +61,23 @@ class Kernel:
         column_bytes = sum(4 * len(plan.vectors) * plan.steps(settings) for plan in self.plans)
         strip = STRIP_UNIT * (max(STRIP_BYTES // column_bytes // STRIP_UNIT, 1) if column_bytes else columns)
         workers = max(min(threads, rows * columns // SAMPLES_PER_THREAD), 1)
-        count = 1 if workers == 1 else workers * TASKS_PER_THREAD
-        if row_bytes:
-            bands = _split(0, rows, max(count, rows // MOST_ROWS, rows * row_bytes // ROWS_BYTES), FEWEST_ROWS)
-        else:
-            bands = _split(0, rows, count, 1)
-        tasks = iter([(band, span) for band in bands for span in _split(0, columns, count // len(bands), self.lanes)])
-        tallest = max(bottom - top for top, bottom in bands)
+        tasks = self._tasks(rows, columns, 1 if workers == 1 else workers * TASKS_PER_THREAD, row_bytes)
+        cache_bytes, tallest = column_bytes * strip, max(bottom - top for (top, bottom), _ in tasks)
 
-        def work() -> None:
-            cache_bytes = column_bytes * strip
+        def work(waiting: Iterator[tuple[Span, Span]], _kept_alive: object = arrays) -> None:
             cache = np.empty(CACHE_LINE + cache_bytes + row_bytes * (1 + tallest), np.uint8)
             vectors = (cache.ctypes.data + CACHE_LINE) // CACHE_LINE * CACHE_LINE
-            for band, span in tasks:  # ctypes releases the interpreter's lock
+            for band, span in waiting:  # ctypes releases the interpreter's lock
                 self.entry(packed, addresses, vectors + cache_bytes, vectors, *band, *span, strip, row_bytes)
 
-        helpers = [_pool(threads - 1, os.getpid()).submit(work) for _ in range(workers - 1)]
-        try:
-            work()
-        finally:
-            for helper in helpers:  # none may write to the arrays after this call
-                if not helper.cancel():
-                    helper.result()
+        share(work, tasks, workers)
 
-
-@lru_cache(maxsize=1)
-def _pool(size: int, _process: int) -> ThreadPoolExecutor:
-    """Starting a thread takes 0.3 ms, so they sleep between calls. A forked process inherits none."""
-    return ThreadPoolExecutor(size, "Noiseloom")
+    def _tasks(self, rows: int, columns: int, count: int, row_bytes: int) -> list[tuple[Span, Span]]:
+        if row_bytes:
+            bands = _split(0, rows, max(count, rows // BAND_ROWS, rows * row_bytes // BAND_BYTES), FEWEST_ROWS)
+        else:
+            bands = _split(0, rows, count, 1)
+        return [(band, span) for band in bands for span in _split(0, columns, count // len(bands), self.lanes)]
 
 
 def _split(start: int, stop: int, count: int, unit: int) -> list[Span]:

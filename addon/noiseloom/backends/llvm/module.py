@@ -19,8 +19,8 @@ from .spellings import ELEMENTS
 # For each number in an array's entries. Unless they vary by column, one entry serves a whole row.
 Layout = tuple[Varies, ...]
 
-# Functions up to this size run on two registers at a time and are staggered. Both hide latency, but take longer to
-# compile.
+# Functions up to this size run on two registers at a time and, unless they hoist, are staggered. Both hide latency,
+# but take longer to compile.
 DOUBLED_SIZE = 600
 _PREFETCH_BYTES = 1024  # a step of the loop is too long for the processor to start the next one's loads itself
 _PARAMETERS = (

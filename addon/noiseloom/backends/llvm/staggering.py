@@ -6,10 +6,10 @@ processor has little else to do. Written among the blends of the octave before, 
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 from ...compiler.ir import Function, Value
 from ...compiler.ops import Type
+from .bodies import Body
 from .instructions import Register, Writer
 
 HEAD_DEPTH = 7  # operations in a row that run a step early
@@ -21,8 +21,8 @@ def step(writer: Writer, value: Value, args: list[Register]) -> Register | list[
     if value.op != "loop" or any(isinstance(inner.detail, Function) for inner in value.detail.schedule):
         return writer.step(value, args)
     body: Function = value.detail
-    count, width = args[0], len(body.results)
-    initial, inputs, depths = args[1 : 1 + width], args[1 + width :], _depths(body, args)
+    count, initial, inputs = body.split(args)
+    width, depths = len(initial), _depths(body, args)
     head = [v for v in body.schedule if v.args and 0 < depths[v] <= HEAD_DEPTH]
     tail = [v for v in body.schedule if v.args and depths[v] > HEAD_DEPTH]
     read_late = {*body.results, *(arg for v in tail for arg in v.args)}
@@ -36,14 +36,15 @@ def step(writer: Writer, value: Value, args: list[Register]) -> Register | list[
         following = writer.add(f"add i32 {counter.text}, 1")
         exists = writer.add(f"icmp slt i32 {following}, {count.text}")
         ahead = counter._replace(text=writer.add(f"select i1 {exists}, i32 {following}, i32 {counter.text}"))
-        early, late = (_Step(writer, [number, *state[:width], *inputs]) for number in (ahead, counter))
+        early, late = (Body(writer, [number, *state[:width], *inputs]) for number in (ahead, counter))
         late.known.update(zip(handed_on, state[width:], strict=True))
         turns = [(k / len(part), half, v) for part, half in ((head, early), (tail, late)) for k, v in enumerate(part)]
         for _, half, v in sorted(turns, key=lambda turn: turn[0]):
             half.get(v)
         return [*map(late.get, body.results), *map(early.get, handed_on)]
 
-    first = _Step(writer, [Register("0", Type.INT, is_vector=False), *args[1:]])
+    # Even a loop of no steps runs this, which is safe since every table has a first row.
+    first = Body(writer, [Register("0", Type.INT, is_vector=False), *args[1:]])
     return writer.loop(count, [*initial, *map(first.get, handed_on)], write_body)[1 : 1 + width]
 
 
@@ -58,19 +59,3 @@ def _depths(body: Function, args: Sequence[Register]) -> dict[Value, float]:
         else:
             depths[value] = 0 if args[value.detail].is_vector else -math.inf
     return depths
-
-
-class _Step:
-    """Writes each value of a loop's body when it is first asked for."""
-
-    def __init__(self, writer: Writer, arguments: Sequence[Register]) -> None:
-        self.writer, self.arguments = writer, arguments
-        self.known: dict[Value, Any] = {}
-
-    def get(self, value: Value) -> Any:
-        if value.op == "parameter":
-            return self.arguments[value.detail]
-        if value not in self.known:
-            args = list(map(self.get, value.args))
-            self.known[value] = args[0][value.detail] if value.op == "result" else self.writer.step(value, args)
-        return self.known[value]
