@@ -57,7 +57,7 @@ class _Interpreter:
             index = (args[0] & (value.detail.length - 1) if value.detail.cyclic else args[0]).astype(np.intp)
             return [column.take(index, mode="clip") for column in self.columns[value.detail]]
         body: Function = value.detail
-        control, state, inputs = args[0], args[1 : 1 + len(body.results)], args[1 + len(body.results) :]
+        control, state, inputs = body.split(args)
         if value.op == "when":
             return self.where_needed(body, args) if control.any() else state
         for index in np.arange(control, dtype=np.int32):

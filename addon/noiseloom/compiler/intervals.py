@@ -80,11 +80,11 @@ def _step(settings: Settings | None, value: Value, args: list[Interval]) -> Inte
     if value.op == "call":
         return _run(value.detail, args, settings)
     if value.op in ("loop", "when"):
-        carried = len(value.detail.results)
-        state, inputs = args[1 : 1 + carried], args[1 + carried :]
-        if value.op == "when" or args[0][0] != args[0][1]:
-            return [ANYTHING] * carried
-        for index in range(int(args[0][0])):
-            state = _run(value.detail, [(index, index), *state, *inputs], settings)
+        body: Function = value.detail
+        (fewest, most), state, inputs = body.split(args)
+        if value.op == "when" or fewest != most:
+            return [ANYTHING] * len(state)
+        for index in range(int(fewest)):
+            state = _run(body, [(index, index), *state, *inputs], settings)
         return state
     return _RULES[value.op](*args) if value.op in _RULES and value.type is Type.FLOAT else ANYTHING

@@ -57,9 +57,9 @@ def plans(function: Function, parameters: Sequence[Varies]) -> dict[Value, Plan]
     varies, found = _variation(function, parameters, has_cells=False), {}
     for value in function.schedule:
         if value.op == "loop" and _is_known(value.args[0]):
-            carried = len(value.detail.results)
-            inner = [Varies.NEVER, *[Varies.BY_SAMPLE] * carried, *(varies[arg] for arg in value.args[1 + carried :])]
-            plan = _plan(value.args[0], value.detail, _variation(value.detail, inner, has_cells=True))
+            count, state, inputs = value.detail.split(value.args)
+            inner = [Varies.NEVER, *[Varies.BY_SAMPLE] * len(state), *(varies[arg] for arg in inputs)]
+            plan = _plan(count, value.detail, _variation(value.detail, inner, has_cells=True))
             if len(plan.cell) > 2 * len(plan.vectors):
                 found[value] = plan
     return found

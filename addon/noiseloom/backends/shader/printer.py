@@ -224,7 +224,8 @@ class _Usage:
                 if label := value.detail or self.labels.get(value):
                     self.labels[value.args[0]] = label
             elif value.op in ("loop", "when"):
-                self.counts.update(value.args + value.args[1 + len(value.detail.results) :])  # inputs get variables
+                _, _, inputs = value.detail.split(value.args)
+                self.counts.update([*value.args, *inputs])  # inputs get variables
             elif value.op in dialect.spellings:
                 template = dialect.spelling(value.op, value.type).template
                 for position, arg in enumerate(value.args):
