@@ -97,8 +97,9 @@ def test_layers_of_one_family_share_its_code(monkeypatch):
 
     texts, parsed = [], kernel.parsed
     monkeypatch.setattr(kernel, "parsed", lambda module: texts.append(module.text()) or parsed(module))
+    monkeypatch.setattr("noiseloom.backends.llvm.module.DOUBLED_SIZE", 0)  # staggering repeats an octave's start
     kernel.compiled.cache_clear()
-    assert compiled_text(6).count("@llvm.floor") == compiled_text(2).count("@llvm.floor")
+    assert compiled_text(6).count("@llvm.floor") == compiled_text(1).count("@llvm.floor")
 
 
 @pytest.mark.parametrize("family", ["perlin", "worley"])

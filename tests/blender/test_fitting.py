@@ -15,6 +15,13 @@ def heights(obj):
     return attribute(obj, "noiseloom_height")
 
 
+def mesa(size):
+    obj = grid(16, size=size)
+    bpy.ops.noiseloom.new_recipe(preset="mesa")
+    bpy.ops.noiseloom.displace()
+    return obj
+
+
 def ground(obj):
     return [stop.color[:3] for stop in obj.active_material.node_tree.nodes["Ground"].color_ramp.elements]
 
@@ -59,9 +66,7 @@ def test_other_objects_and_the_users_own_colors_are_left_alone():
 def test_a_fitted_recipe_looks_the_same_at_any_size_however_often_it_is_fitted():
     found = []
     for size in (2, 64):
-        obj = grid(16, size=size)
-        bpy.ops.noiseloom.new_recipe(preset="mesa")
-        bpy.ops.noiseloom.displace()
+        obj = mesa(size)
         obj.select_set(False)  # the panel still shows it
         for _ in range(2):
             bpy.ops.noiseloom.fit_recipe()
@@ -76,9 +81,7 @@ def test_a_fitted_recipe_looks_the_same_at_any_size_however_often_it_is_fitted()
 def test_keyframes_are_fitted_too_and_so_are_settings_that_are_off():
     found = []
     for size in (2, 64):
-        obj = grid(16, size=size)
-        bpy.ops.noiseloom.new_recipe(preset="mesa")
-        bpy.ops.noiseloom.displace()
+        obj = mesa(size)
         recipe = obj.noiseloom.recipe
         layer, last = recipe.noiseloom.layers[0], recipe.noiseloom.layers[-1]
         layer.dimensions, last.use_warp, last.warp.strength = 4, False, 0.75
