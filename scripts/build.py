@@ -1,9 +1,11 @@
 """Build and validate the extension zips with Blender's own tool, and print their paths."""
 
 import argparse
+import hashlib
 import importlib.util
 import json
 import platform
+import re
 import shutil
 import sys
 import tempfile
@@ -12,11 +14,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import environment
+import repacking
 import system
 from system import ROOT
 
 MANIFEST = ROOT / "blender_manifest.toml"
 WHEEL_CACHE = ROOT / ".cache" / "wheels"
+# The first supported Blender that runs on each Python. Only some Linux distributions' builds run on 3.14.
+FIRST_BLENDER = {"3.11": "4.5.0", "3.13": "5.1.0"}
 
 
 @dataclass(frozen=True)
@@ -25,8 +30,7 @@ class Wheels:
 
     tag: str
     version: str = "0.50.0"
-    # Blender 4.5 and 5.0 run on 3.11, later ones on 3.13, and some Linux distributions' builds on 3.14.
-    pythons: tuple[str, ...] = ("3.11", "3.13", "3.14")
+    pythons: tuple[str, ...] = ("3.11", "3.13", "3.14")  # The oldest comes first.
 
 
 PLATFORMS = {
@@ -58,9 +62,14 @@ def build(target: str, output: Path) -> Path:
         shutil.copy(ROOT / "LICENSE", stage)
         if target != "portable":
             wheels = [download(PLATFORMS[target], python) for python in PLATFORMS[target].pythons]
+            if target.startswith("windows"):
+                wheels = [repacked(wheel) for wheel in wheels]
             (stage / "wheels").mkdir()
             for wheel in wheels:
                 shutil.copy(wheel, stage / "wheels")
+            # Blender refuses a zip that has no wheel for its Python.
+            oldest = FIRST_BLENDER[PLATFORMS[target].pythons[0]]
+            text = re.sub(r"(?m)^blender_version_min = .*", f'blender_version_min = "{oldest}"', text)
             # In front, since keys that follow a [table] belong to it.
             paths = [f"./wheels/{wheel.name}" for wheel in wheels]
             text = f'platforms = ["{target}"]\nwheels = {json.dumps(paths, indent=4)}\n\n{text}'
@@ -70,21 +79,33 @@ def build(target: str, output: Path) -> Path:
     return archive
 
 
-def download(wheels: Wheels, python: str) -> Path:
-    """Return the cached llvmlite wheel for one Python, fetching it on first use."""
+def download(wheels: Wheels, python: str, installer: str | Path = sys.executable) -> Path:
+    """Return the cached llvmlite wheel for one Python. On first use, the pip of `installer` fetches it."""
     folder = WHEEL_CACHE / f"llvmlite-{wheels.version}-{python}-{wheels.tag}"
     if not any(folder.glob("*.whl")):
         folder.mkdir(parents=True, exist_ok=True)
         # Renamed into place, so that a parallel or later build never sees half a wheel.
         with tempfile.TemporaryDirectory(dir=WHEEL_CACHE) as partial:
             system.run(
-                *(sys.executable, "-m", "pip", "download", "--quiet", "--disable-pip-version-check", "--no-deps"),
+                *(installer, "-m", "pip", "download", "--quiet", "--disable-pip-version-check", "--no-deps"),
                 *("--only-binary=:all:", "--platform", wheels.tag, "--python-version", python, "--dest", partial),
                 f"llvmlite=={wheels.version}",
             )
             (wheel,) = Path(partial).iterdir()
             wheel.replace(folder / wheel.name)
     return next(folder.glob("*.whl"))
+
+
+def repacked(wheel: Path) -> Path:
+    """Return a Windows wheel in the layout that survives being disabled. It is cached, since packing is slow."""
+    rules = hashlib.sha256(Path(repacking.__file__).read_bytes()).hexdigest()[:8]
+    target = wheel.parent / f"repacked-{rules}" / wheel.name
+    if not target.exists():
+        target.parent.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent) as partial:
+            repacking.repack(wheel, Path(partial, target.name))
+            Path(partial, target.name).replace(target)
+    return target
 
 
 def run_extension_tool(*arguments: str | Path) -> None:

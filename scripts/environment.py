@@ -5,7 +5,6 @@ A script that needs Blender starts with `environment.enter()`, which also gives 
 """
 
 import argparse
-import fcntl
 import os
 import shutil
 import sys
@@ -19,6 +18,8 @@ from system import ROOT, VENVS
 # Each bpy wheel is built for one Python only.
 PYTHON_FOR_BPY = {"4.5": "3.11", "5.2": "3.13", "5.3": "3.13"}
 DEFAULT_BPY = "5.2" if sys.version_info >= (3, 13) else "4.5"
+# What windows.py runs under Wine.
+WINDOWS_BPY, WINDOWS_PYTHON = "4.5", VENVS / "windows" / "python"
 
 DEBIAN_PACKAGES = (
     # bpy links to X11 even though it opens no window.
@@ -41,7 +42,8 @@ OPTIONS.add_argument("--bpy", choices=PYTHON_FOR_BPY, help=f"the Blender version
 def enter() -> None:
     """Restart the running script in a bpy environment, unless it is in one. Afterwards `import noiseloom` works."""
     options, arguments = OPTIONS.parse_known_args()
-    current = next((version for version in PYTHON_FOR_BPY if _is_inside(f"bpy-{version}")), None)
+    versions = {VENVS / f"bpy-{version}": version for version in PYTHON_FOR_BPY} | {WINDOWS_PYTHON: WINDOWS_BPY}
+    current = next((version for folder, version in versions.items() if _is_inside(folder)), None)
     version = options.bpy or current or DEFAULT_BPY
     if version != current:
         python = bpy_environment(version)
@@ -52,8 +54,17 @@ def enter() -> None:
 
 def bpy_environment(version: str) -> Path:
     """Return the Python of the environment that holds this bpy and the test tools."""
-    requirements = [f"bpy=={version}.*", *_extra("test")]
-    return _build(f"bpy-{version}", PYTHON_FOR_BPY[version], requirements, DEBIAN_PACKAGES)
+    return _build(f"bpy-{version}", PYTHON_FOR_BPY[version], test_requirements(version), DEBIAN_PACKAGES)
+
+
+def test_requirements(version: str) -> list[str]:
+    """Return what pip must install for the tests to run in this bpy."""
+    return [f"bpy=={version}.*", *_extra("test")]
+
+
+def pip_environment() -> Path:
+    """Return a Python that has pip, which Debian's own lacks."""
+    return _build("pip", "3.11", ["pip"], ())
 
 
 def lint_environment() -> Path:
@@ -78,12 +89,12 @@ def shader_tools() -> Path:
         folder.mkdir(exist_ok=True)
         system.run("npm", "install", "--silent", "--prefix", folder, *options, THREE)
 
-    _set_up(folder, THREE, lambda: not missing(), install)
+    set_up(folder, THREE, lambda: not missing(), install)
     return folder
 
 
-def _is_inside(name: str) -> bool:
-    return Path(sys.prefix).resolve() == (VENVS / name).resolve()
+def _is_inside(folder: Path) -> bool:
+    return Path(sys.prefix).resolve() == folder.resolve()
 
 
 def _extra(name: str) -> list[str]:
@@ -102,11 +113,14 @@ def _build(name: str, python_version: str, requirements: Sequence[str], packages
             system.install_packages(packages)
         system.run(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *requirements)
 
-    _set_up(folder, "\n".join([*requirements, *packages]), python.exists, install)
+    set_up(folder, "\n".join([*requirements, *packages]), python.exists, install)
     return python
 
 
-def _set_up(folder: Path, wanted: str, is_intact: Callable[[], bool], install: Callable[[], None]) -> None:
+def set_up(folder: Path, wanted: str, is_intact: Callable[[], bool], install: Callable[[], None]) -> None:
+    """Call `install`, unless the folder is intact and was last set up for the same `wanted`."""
+    import fcntl  # Windows has none, and the tests run scripts there that import this module.
+
     # Written last, so an interrupted set-up is resumed, as is one whose requirements have changed.
     stamp = folder / "installed.txt"
 

@@ -56,8 +56,14 @@ def find_python(version: str) -> Path:
     if not shutil.which("micromamba"):
         sys.exit(f"Python {version} is needed. Put python{version}, or micromamba to install it, on PATH.")
     prefix = VENVS / f"python-{version}"
-    run("micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge", f"python={version}")
+    conda_python(prefix, version)
     return prefix / "bin" / "python"
+
+
+def conda_python(prefix: Path, version: str, *options: str) -> None:
+    """Install conda-forge's Python in a folder. The options go to micromamba."""
+    create = ("micromamba", "create", "--yes", "--quiet", "--channel", "conda-forge")
+    run(*create, "--prefix", prefix, *options, f"python={version}")
 
 
 def _candidates(version: str) -> Iterator[Path]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pytest
 
 import noiseloom
 from runners import glsl, godot, hlsl, three
@@ -23,6 +24,12 @@ class Job(NamedTuple):
     recipe: noiseloom.Recipe
     points: np.ndarray  # (n, 4)
     inputs: Mapping[str, float] | None = None  # if given, the export has uniforms, and these are set
+
+
+def cases(targets: Sequence[str]) -> list:
+    """The targets as a test's parameters, with a mark on those that run in a Linux program."""
+    marks = {"hlsl": hlsl.LINUX_ONLY, "three": three.LINUX_ONLY}
+    return [pytest.param(target, marks=marks.get(target, ())) for target in targets]
 
 
 def sample(target: str, jobs: Sequence[Job], folder: Path) -> list[np.ndarray]:

@@ -1,6 +1,6 @@
 """Run inside a fresh Blender: install a zip, do the main job with it, and report what happened.
 
-Arguments, after `--`: the zip, and a folder for the results.
+Arguments, after `--`: the zip, and a folder for the results. If an earlier session installed the zip, that is used.
 """
 
 import importlib
@@ -18,7 +18,10 @@ started = []
 start = threading.Thread.start
 threading.Thread.start = lambda thread: (started.append(thread.name), start(thread))
 
-bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
+if not (folder / "profile" / "config" / "userpref.blend").exists():
+    bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
+elif not hasattr(bpy.types, "NOISELOOM_OT_displace"):
+    bpy.ops.wm.read_userpref()  # The bpy module always starts with the factory's preferences.
 loaded_early = "llvmlite" in sys.modules
 started.clear()
 bpy.ops.noiseloom.import_recipe(filepath=str(folder / "recipe.json"))

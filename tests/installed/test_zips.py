@@ -5,8 +5,9 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
+from importlib.metadata import version
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -14,21 +15,16 @@ from PIL import Image
 
 import noiseloom
 
+ROOT = Path(__file__).resolve().parents[2]
 BLENDER = os.environ.get("NOISELOOM_BLENDER")
 RECIPE = noiseloom.Recipe.from_dict({"name": "Job", "layers": [{"seed": 7, "frequency": 2, "octaves": 4}]})
-
-
-def module_command(folder):
-    """This Python without its own llvmlite, which would stand in for the zip's."""
-    packages = folder / "packages"
-    packages.mkdir()
-    for entry in Path(sysconfig.get_path("purelib")).iterdir():
-        if not entry.name.startswith("llvmlite"):
-            (packages / entry.name).symlink_to(entry)
-    return ["env", f"PYTHONPATH={packages}", sys.executable, "-S"]
+HOSTS = {"module": [sys.executable, Path(__file__).with_name("without_llvmlite.py")]}
+if BLENDER:
+    HOSTS["executable"] = [BLENDER, "--background", "--python"]
 
 
 def run(command, script, archive, folder):
+    (folder / "profile").mkdir(exist_ok=True)
     result = subprocess.run(
         [*command, shutil.copy(Path(__file__).with_name(script), folder), "--", archive, folder],
         env=os.environ | {"BLENDER_USER_RESOURCES": str(folder / "profile")},
@@ -44,13 +40,33 @@ def run(command, script, archive, folder):
     return output
 
 
-@pytest.mark.parametrize("host", ["module", *["executable"] * bool(BLENDER)])
+@pytest.mark.parametrize("host", HOSTS)
 @pytest.mark.parametrize("kind", ["full", "portable"])
 def test_the_main_job(built_zips, tmp_path, kind, host):
+    check_the_main_job(built_zips, tmp_path, kind, host)
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_native_code_runs_after_a_disable_an_enable_and_a_restart(built_zips, tmp_path, host):
+    run(HOSTS[host], "earlier_session.py", built_zips["full"], tmp_path)
+    check_the_main_job(built_zips, tmp_path, "full", host)
+
+
+if sys.platform == "win32":
+
+    def test_native_code_runs_after_an_update_from_the_wheels_original_layout(built_zips, tmp_path):
+        (wheel,) = (ROOT / ".cache" / "wheels").glob(f"llvmlite-{version('llvmlite')}-3.11-win_amd64/*.whl")
+        with ZipFile(built_zips["full"]) as new, ZipFile(tmp_path / "old.zip", "w") as old:
+            assert f"wheels/{wheel.name}" in new.namelist()
+            for name in new.namelist():
+                old.writestr(name, wheel.read_bytes() if name == f"wheels/{wheel.name}" else new.read(name))
+        run(HOSTS["module"], "earlier_session.py", built_zips["full"], tmp_path)
+        check_the_main_job(built_zips, tmp_path, "full", "module")
+
+
+def check_the_main_job(built_zips, tmp_path, kind, host):
     RECIPE.save(tmp_path / "recipe.json")
-    (tmp_path / "profile").mkdir()
-    command = module_command(tmp_path) if host == "module" else [BLENDER, "--background", "--python"]
-    run(command, "main_job.py", built_zips[kind], tmp_path)
+    run(HOSTS[host], "main_job.py", built_zips[kind], tmp_path)
 
     report, results = json.loads((tmp_path / "report.json").read_text()), np.load(tmp_path / "results.npz")
     assert not report["loaded_early"]

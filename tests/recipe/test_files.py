@@ -81,6 +81,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     assert len(list(tmp_path.iterdir())) == 1
 
 
+@pytest.mark.linux_only(reason="Wine cannot make symbolic links")
 def test_saving_follows_a_link(tmp_path):
     (tmp_path / "link.json").symlink_to("a.json")
     RECIPE.save(tmp_path / "link.json")

@@ -1,9 +1,10 @@
-"""Execute GLSL through moderngl on EGL, one fragment per sample. Needs neither a display nor bpy.
+"""Execute GLSL through moderngl on EGL, or WGL on Windows, one fragment per sample. Needs no bpy.
 
 Mesa's software driver silently ends loops once a shader has done 65,535 iterations in all.
 """
 
 import functools
+import sys
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -76,6 +77,8 @@ def renderer() -> str:
 
 @functools.cache
 def _context() -> moderngl.Context:
+    if sys.platform == "win32":
+        return moderngl.create_standalone_context(require=330)
     # The unversioned library names, which are the default, come only with the -dev packages.
     return moderngl.create_standalone_context(require=330, backend="egl", libgl="libGL.so.1", libegl="libEGL.so.1")
 

@@ -7,8 +7,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from . import glsl
+
+LINUX_ONLY = pytest.mark.linux_only(reason="It runs Linux's glslang and SPIRV-Cross")
 
 
 def run(source: str, body: str, inputs: np.ndarray, uniforms: Mapping[str, float] | None = None) -> np.ndarray:

@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from . import browser
 
+LINUX_ONLY = pytest.mark.linux_only(reason="It runs Linux's Chromium")
 _TOOLS = """
 import * as THREE from "three";
 const renderer = new THREE.WebGLRenderer();

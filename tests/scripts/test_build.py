@@ -3,6 +3,7 @@
 import base64
 import csv
 import hashlib
+import importlib
 import shutil
 import subprocess
 import sys
@@ -73,7 +74,7 @@ def test_the_portable_zip_is_for_every_platform(built_zips):
     assert not {"wheels", "platforms"} & MANIFEST.keys()
 
 
-def test_the_full_zip_has_an_unmodified_llvmlite_for_each_python(built_zips):
+def test_the_full_zip_has_a_whole_llvmlite_for_each_python(built_zips):
     with ZipFile(built_zips["full"]) as archive:
         manifest = read_manifest(archive)
         (platform,) = manifest["platforms"]
@@ -93,6 +94,48 @@ def assert_matches_its_record(wheel):
             assert f"sha256={digest.decode().rstrip('=')}" == expected, name
 
 
+@pytest.fixture
+def build(monkeypatch, tmp_path):
+    """The build script, with small stand-ins for the wheels that it downloads."""
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    script = importlib.import_module("build")
+
+    def download(wheels, python):
+        tag, info = f"cp{python.replace('.', '')}", f"llvmlite-{wheels.version}.dist-info"
+        path = tmp_path / f"llvmlite-{wheels.version}-{tag}-{tag}-{wheels.tag}.whl"
+        with ZipFile(path, "w") as wheel:
+            wheel.writestr("llvmlite.libs/runtime.dll", "runtime")
+            wheel.writestr(f"{info}/RECORD", "")
+        return path
+
+    monkeypatch.setattr(script, "download", download)
+    return lambda platform: ZipFile(script.build(platform, tmp_path))
+
+
+@pytest.mark.parametrize("platform", ["linux-x64", "windows-x64", "windows-arm64", "macos-arm64", "macos-x64"])
+def test_the_manifest_names_the_oldest_blender_that_has_a_wheel(build, platform):
+    with build(platform) as archive:
+        manifest = read_manifest(archive)
+    # Blender moved from Python 3.11 to 3.13 in 5.1.
+    has_3_11 = any("-cp311-" in path for path in manifest["wheels"])
+    assert manifest["blender_version_min"] == (MANIFEST["blender_version_min"] if has_3_11 else "5.1.0")
+
+
+@pytest.mark.parametrize("platform", ["windows-x64", "windows-arm64"])
+def test_a_windows_wheel_has_no_folder_that_blender_would_delete(build, platform):
+    with build(platform) as archive:
+        for path in read_manifest(archive)["wheels"]:
+            with archive.open(path.removeprefix("./")) as file, ZipFile(file) as wheel:
+                assert [name for name in wheel.namelist() if name.endswith(".dll")] == ["llvmlite/binding/runtime.dll"]
+                assert_matches_its_record(wheel)
+
+
+def test_the_manifest_asks_for_the_clipboard_if_the_code_uses_it():
+    is_used = any(".clipboard" in path.read_text(encoding="utf-8") for path in PACKAGE.rglob("*.py"))
+    assert ("clipboard" in MANIFEST["permissions"]) == is_used
+
+
+@pytest.mark.linux_only(reason="Wine has neither git nor a pip that is set up to download")
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_pip_installs_a_package_whose_import_needs_only_numpy(repository, source, tmp_path):
     requirement = f"git+{repository.as_uri()}"

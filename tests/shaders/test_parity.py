@@ -55,7 +55,7 @@ POINTS = np.concatenate(list(ZONES.values())).astype(np.float32)
 IS_FAR = np.abs(POINTS).max(axis=1) > 10
 
 
-@pytest.mark.parametrize("target", [*consumers.EXPORTS, "viewport"])
+@pytest.mark.parametrize("target", consumers.cases([*consumers.EXPORTS, "viewport"]))
 def test_a_target_gives_the_cpus_values(target, tmp_path):
     hashes, *results = consumers.sample(
         target, [consumers.Job(r, POINTS) for r in (HASHES, *RECIPES.values())], tmp_path

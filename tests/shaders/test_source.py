@@ -49,7 +49,7 @@ def test_a_prefix_that_cannot_compile_is_refused(prefix):
         noiseloom.shader(Recipe(), "glsl", prefix=prefix)
 
 
-@pytest.mark.parametrize("language", ["hlsl", "osl"])
+@pytest.mark.parametrize("language", [pytest.param("hlsl", marks=hlsl.LINUX_ONLY), "osl"])
 def test_two_recipes_share_a_shader_in_the_other_languages(language):
     recipes = {name: Recipe(name="".join(NAMES), layers=(Layer(seed=len(name)),)) for name in ("rock", "sky")}
     source = "".join(noiseloom.shader(recipe, language, prefix=name) for name, recipe in recipes.items())
@@ -64,6 +64,7 @@ def test_two_recipes_share_a_shader_in_the_other_languages(language):
     np.testing.assert_allclose(values[:, :2].T, [noiseloom.sample(r, POINTS) for r in recipes.values()], atol=1e-5)
 
 
+@hlsl.LINUX_ONLY
 def test_osl_and_hlsl_give_the_curl():
     recipe = Recipe(layers=(Layer(family="value"),))
     expected = noiseloom.sample_curl(recipe, POINTS)

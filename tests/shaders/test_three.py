@@ -9,6 +9,8 @@ import displaced_sphere as sphere
 import noiseloom
 from runners import three
 
+pytestmark = three.LINUX_ONLY
+
 NAME = '岩 "a" */ `${x}` \\ </script></title><img src=x>\n<!-- $title'
 MOVING = replace(sphere.RECIPE, name=NAME, layers=(replace(sphere.RECIPE.layers[0], name=NAME, evolve=1),))
 TIME = 0.7

@@ -44,7 +44,7 @@ def changed(recipe):
     return other, controls(other)
 
 
-@pytest.mark.parametrize("target", consumers.EXPORTS)
+@pytest.mark.parametrize("target", consumers.cases(consumers.EXPORTS))
 def test_inputs_act_like_the_settings(target, tmp_path):
     jobs, wanted = [], {}
     for name in CASES if target in ("glsl", "osl") else ["warped", "multifractal"]:
@@ -55,7 +55,7 @@ def test_inputs_act_like_the_settings(target, tmp_path):
         assert Reference(recipe, POINTS).compare(result[:, 0], result[:, 1:]).shares.max() < 2, name
 
 
-@pytest.mark.parametrize("target", [target for target in consumers.EXPORTS if target != "hlsl"])
+@pytest.mark.parametrize("target", consumers.cases([target for target in consumers.EXPORTS if target != "hlsl"]))
 def test_inputs_start_at_the_recipes_settings(target, tmp_path):
     recipe, _ = changed(CASES["warped"])
     (result,) = consumers.sample(target, [consumers.Job(recipe, POINTS, {})], tmp_path)
