@@ -8,6 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+# Windows takes these names for devices, in any case and with any ending.
+_DEVICE = re.compile(r"^(CON|CONIN\$|CONOUT\$|PRN|AUX|NUL|(?:COM|LPT)[0-9¹²³])(?= *(?:\.|$))", re.IGNORECASE)
+# File systems allow 255 bytes. The rest is left for what callers add: a map's name, numbers and an ending.
+_LONGEST_NAME = 200
+
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
@@ -25,5 +30,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
 
 
 def safe_name(name: str) -> str:
-    """Without the characters that some system forbids in a file's name. Letters of every script stay."""
-    return re.sub(r'[\x00-\x1f<>:"/\\|?*]|^\.', "_", name)
+    """A name that every system can give a file, with or without an ending. Letters of every script stay."""
+    name = name.encode(errors="replace")[:_LONGEST_NAME].decode(errors="ignore")
+    # A leading dot hides a file, and Windows drops a trailing dot or space.
+    name = re.sub(r'[\x00-\x1f<>:"/\\|?*]|^\.|[. ]\Z', "_", name)
+    return _DEVICE.sub(r"\1_", name) or "_"
