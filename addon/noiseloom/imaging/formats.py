@@ -1,9 +1,11 @@
 """Write PNG, EXR and headerless files, a band of rows at a time."""
 
+import os
+import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -90,8 +92,39 @@ def _image(path: Path, form: Format, size: tuple[int, int], channels: int, is_sr
     finally:
         is_closed = output.close()
     check(is_closed)
-    # OpenImageIO does not notice when the last of a PNG file finds no room.
+    # OpenImageIO reports every failed write except that of its last buffer, so the file's end is read back.
     with path.open("rb") as file:
-        file.seek(max(path.stat().st_size - len(_PNG_END), 0))
-        if form.kind == "png" and file.read() != _PNG_END:
+        if not _ENDS_WHOLE[form.kind](file, path.stat().st_size):
             raise OSError("Write error; the disk may be full")
+
+
+def _png_ends_whole(file: BinaryIO, size: int) -> bool:
+    file.seek(max(size - len(_PNG_END), 0))
+    return file.read() == _PNG_END
+
+
+def _exr_ends_whole(file: BinaryIO, size: int) -> bool:
+    """An EXR is a header, a table of where each block of rows starts, and the blocks. The table is written last."""
+
+    def number(code: str) -> int:
+        return int(struct.unpack(code, file.read(struct.calcsize(code)))[0])
+
+    def word() -> bytes:
+        return bytes(iter(lambda: number("B"), 0))
+
+    try:
+        file.seek(8)  # The magic number and the version come first.
+        while word():  # Each attribute has a name, a type, a length and a value.
+            word()
+            file.seek(number("<I"), os.SEEK_CUR)
+        table, first_block = file.tell(), number("<Q")
+        if not table < first_block < size:
+            return False
+        file.seek(first_block - 8)
+        file.seek(number("<Q") + 4)  # The last block has the number of its first row, a length and the pixels.
+        return number("<I") + file.tell() == size
+    except struct.error:  # The file ended sooner.
+        return False
+
+
+_ENDS_WHOLE = {"png": _png_ends_whole, "exr": _exr_ends_whole}
