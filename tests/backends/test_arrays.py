@@ -63,7 +63,8 @@ def test_an_unknown_instruction_set_is_refused(monkeypatch):
     ("processor", "vector_instruction"),
     [
         (Processor("aarch64-unknown-linux-gnu", "generic", "+neon"), r"fmla\s+v\d+\.4s"),
-        (Processor("arm64-apple-macosx", "apple-m1", ""), r"fmla\.4s"),
+        # On Windows llvmlite asks for ELF whatever the target, which has the other spelling.
+        (Processor("arm64-apple-macosx", "apple-m1", ""), r"fmla(\s+v\d+)?\.4s"),
         (Processor("x86_64-unknown-linux-gnu", "skylake-avx512", "+avx2,+avx512f"), r"vfmadd\w+ps\s+%zmm"),
         (Processor("x86_64-pc-windows-msvc", "x86-64-v3", "+avx2,+fma"), r"vfmadd\w+ps\s+%ymm"),
     ],
@@ -124,6 +125,7 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
 """
 
 
+@pytest.mark.linux_only(reason="Windows cannot fork")
 def test_a_forked_process_gets_threads_of_its_own():
     command, folder = [sys.executable, "-c", AFTER_A_FORK], Path(noiseloom.__file__).parent.parent
     result = subprocess.run(command, cwd=folder, capture_output=True, check=True, timeout=60)
@@ -248,7 +250,8 @@ import sys, threading
 sys.path.insert(0, sys.argv[1])
 threading.Thread.start = None
 import numpy, noiseloom
-from noiseloom.backends.arrays import fastest_backend
+from noiseloom.backends.arrays import fastest_backend, native_fault
+assert native_fault() == "the cause"
 recipe = noiseloom.Recipe.from_dict({"version": 1, "layers": [{"dimensions": 3, "octaves": 2}]})
 print(fastest_backend(), noiseloom.sample(recipe, numpy.full((200_000, 3), 0.3), threads=4)[-1])
 try:

@@ -1,13 +1,13 @@
 """The command line, in a process of its own: without Blender, and with pip's OpenImageIO."""
 
+import io
 import json
 import os
-import pty
-import resource
 import signal
 import subprocess
 import sys
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -58,6 +58,7 @@ def test_bake_writes_the_height_over_one_period(name):
     np.testing.assert_allclose(found, expected, atol=3e-5)
 
 
+@pytest.mark.linux_only(reason="It reads the peak memory with wait4")
 def test_a_huge_height_map_is_written_in_little_memory():
     # The peak that Linux reports for a child includes its parent's, and so the parent is a small one.
     launcher = "import os, subprocess, sys; print(*os.wait4(subprocess.Popen(sys.argv[1:]).pid, 0)[2][2:3])"
@@ -67,9 +68,10 @@ def test_a_huge_height_map_is_written_in_little_memory():
     assert int(kilobytes.stdout) < 300_000  # the pixels alone, as floats, are 403 MB
 
 
+@pytest.mark.linux_only(reason="Windows has no pseudo-terminals or signals")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_terminal_gets_a_progress_bar_and_stopping_leaves_no_file(stop):
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     # A test run in the background ignores Ctrl+C, and would pass that on.
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     process = subprocess.Popen([*COMMAND, *LONG_BAKE], stderr=terminal)
@@ -84,9 +86,12 @@ def test_a_terminal_gets_a_progress_bar_and_stopping_leaves_no_file(stop):
     os.close(screen)
 
 
+@pytest.mark.linux_only(reason="Windows has no limit on the size of a process's files")
 @pytest.mark.parametrize("name", ["a.png", "a.exr", "a.raw"])
 @pytest.mark.parametrize("size", ["32", "512"])
 def test_a_full_disk_is_an_error_and_keeps_the_earlier_file(name, size):
+    import resource
+
     Path(name).write_bytes(b"earlier")
     done = run(
         *("bake", "a.json", "-o", name, "--size", size, "--overwrite", "--backend", "numpy"),
@@ -122,6 +127,56 @@ def test_an_error_is_one_line(capfd, arguments, code, cause):
     (line,) = printed.err.splitlines()
     assert cause in line
     assert (printed.out, names()) == ("", ["a.json", "broken.json"])
+
+
+def run_on_cp1252(*arguments):
+    """Return the exit code and both outputs, which are redirected as on a Western Windows."""
+    variables = os.environ | ({} if sys.platform == "win32" else {"PYTHONIOENCODING": "cp1252"})
+    done = run(*arguments, env=variables, encoding="utf-8")
+    return done.returncode, done.stdout, done.stderr
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "bake 岩.json -o 岩.png --size 8",
+        "bake 岩.json -o 岩/岩.exr --size 8",
+        "bake 岩.json -o 岩.png --dry-run",
+        "shader 岩.json -o 岩.glsl",
+        "info 岩.json",
+    ],
+)
+def test_any_name_can_be_printed(arguments):
+    replace(RECIPE, name="岩").save("岩.json")
+    Path("岩").mkdir()
+    code, output, errors = run_on_cp1252(*arguments.split())
+    assert (code, errors) == (0, "")
+    assert "岩" in output
+
+
+@pytest.mark.parametrize(("arguments", "expected"), [("info 岩.json", 1), ("岩", 2)])
+def test_any_name_can_be_in_an_error(arguments, expected):
+    code, output, errors = run_on_cp1252(*arguments.split())
+    assert (code, output, len(errors.splitlines())) == (expected, "", 1)
+    assert "岩" in errors
+
+
+@pytest.mark.parametrize("name", ["岩", "Dünen"])
+def test_a_redirected_shader_is_utf_8_like_its_file(name):
+    recipe = replace(RECIPE, name=name)
+    recipe.save("a.json")
+    assert run_on_cp1252("shader", "a.json") == (0, noiseloom.shader(recipe, "glsl"), "")
+
+
+def test_the_callers_streams_are_left_as_they_were(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert main(["presets"]) == 0
+    assert (sys.stdout.encoding, sys.stdout.errors) == ("cp1252", "strict")
+
+
+def test_info_says_why_native_code_does_not_run():
+    Path("llvmlite.py").write_text("try: raise OSError('no such\\nlibrary')\nexcept OSError: raise OSError('a guess')")
+    assert "did not load: no such library\n" in run("info").stdout
 
 
 def test_help_covers_every_setting(capsys):

@@ -17,19 +17,21 @@ Backend: TypeAlias = str | Callable[[Function, Settings, Sequence[NDArray[Any]],
 
 
 @cache
-def _native_fault() -> str | None:
-    """Why machine code cannot run here, if it cannot. The first call loads llvmlite."""
+def native_fault() -> str | None:
+    """Why machine code cannot run here, as one line, or None if it can. The first call loads llvmlite."""
     try:
         from .llvm import processors
 
         processors.check_host()
     except (ImportError, OSError, RuntimeError, AttributeError) as error:  # absent, or for another system or version
-        return str(error)
+        # llvmlite's own message is a list of guesses. The system's, which it was raised from, has the cause.
+        cause = error.__context__ if isinstance(error.__context__, OSError) else error
+        return " ".join(str(cause).split()) or type(cause).__name__
     return None
 
 
 def fastest_backend() -> str:
-    return "native" if _native_fault() is None else "numpy"
+    return "native" if native_fault() is None else "numpy"
 
 
 def available_cores() -> int:
@@ -53,7 +55,7 @@ def evaluate(
     if backend not in (None, *BACKENDS) and not callable(backend):
         raise ValueError(f"backend must be 'native' or 'numpy', not {backend!r}")
     if backend == "native" and fastest_backend() != "native":
-        raise ValueError(f"The native back end needs llvmlite, which did not load: {_native_fault()}")
+        raise ValueError(f"The native back end needs llvmlite, which did not load: {native_fault()}")
     if threads is not None and (not isinstance(threads, int | np.integer) or threads < 1):
         raise ValueError(f"threads must be a whole number of at least 1, not {threads!r}")
     _check_shapes(function, inputs, outputs)

@@ -1,7 +1,10 @@
 """The command line: `noiseloom`, `python -m noiseloom` and `blender --command noiseloom`."""
 
+import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TextIO
 
 from . import bake, describe, shader
 from .options import Parser
@@ -11,6 +14,27 @@ FAILED, INTERRUPTED = 1, 130
 
 def main(arguments: Sequence[str] | None = None, program: str = "noiseloom") -> int:
     """Returns the exit code."""
+    with _taking_any_text(sys.stdout), _taking_any_text(sys.stderr):
+        return _run(arguments, program)
+
+
+@contextmanager
+def _taking_any_text(stream: TextIO) -> Iterator[None]:
+    """Windows gives a file or a pipe a code page, which lacks most letters. These get UTF-8, as our files do."""
+    if not isinstance(stream, io.TextIOWrapper):
+        yield
+        return
+    encoding, errors = stream.encoding, stream.errors
+    stream.reconfigure(encoding=encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+    try:
+        yield
+    finally:
+        # The stream may be Blender's. If it cannot be written, the command has already reported that.
+        with suppress(OSError):
+            stream.reconfigure(encoding=encoding, errors=errors)
+
+
+def _run(arguments: Sequence[str] | None, program: str) -> int:
     parser = Parser(
         prog=program,
         description="Bake noise recipes into textures and terrain, and print them as shaders.",
@@ -22,6 +46,7 @@ def main(arguments: Sequence[str] | None = None, program: str = "noiseloom") -> 
     try:
         options = parser.parse_args(arguments)
         options.run(options)
+        print(end="", flush=True)  # Output that finds no room must fail here, where it is reported.
     except SystemExit as stop:  # from argparse; Blender wants the code returned
         return int(stop.code or 0)
     except KeyboardInterrupt:

@@ -22,8 +22,10 @@ def add_commands(commands: Any) -> None:
 
 
 def print_info(options: argparse.Namespace) -> None:
-    is_native = arrays.fastest_backend() == "native"
-    engine = f"native, on {arrays.available_cores()} threads" if is_native else "numpy; install llvmlite for speed"
+    fault = arrays.native_fault()
+    engine = f"native, on {arrays.available_cores()} threads"
+    if fault:
+        engine = f"numpy; native code is faster, but needs llvmlite, which did not load: {fault}"
     rows = _recipe_rows(shared.load_recipe(options.recipe)) if options.recipe else []
     _print_table([*rows, ("Back end", engine), ("Size limit", f"{LONGEST_SIDE} x {LONGEST_SIDE} pixels in a file")])
 
