@@ -13,7 +13,7 @@ float noiseloom_fastnoise_value_cubic(float t)
     return t * t * (3.0 - t * 2.0);
 }
 
-// A corner's random height, within ±2³¹.
+// A corner's random height, from -2^31 to 2^31.
 float noiseloom_fastnoise_value_fastnoise_height(int key)
 {
     int mixed = key * 668265261;

@@ -20,7 +20,7 @@ float noiseloom_fastnoise_value_cubic_spline_weights(
     return -before;
 }
 
-// A corner's random height, within ±2³¹.
+// A corner's random height, from -2^31 to 2^31.
 float noiseloom_fastnoise_value_cubic_fastnoise_height(int key)
 {
     int mixed = key * 668265261;

@@ -5,6 +5,7 @@ import pytest
 
 import noiseloom
 from noiseloom import Layer, Recipe, presets
+from noiseloom.noise.catalog import FAMILIES
 from runners import glsl, hlsl, osl
 
 POINTS = np.random.default_rng(0).uniform(-4, 4, (64, 3)).astype(np.float32)
@@ -34,6 +35,12 @@ def test_two_recipes_share_a_shader():
     )
     expected = np.transpose([noiseloom.sample(recipe, POINTS) for recipe in recipes.values()])
     np.testing.assert_allclose(glsl.run(source, body, POINTS, 2), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_osl_fits_every_code_page(family):
+    recipe = Recipe(name="岩", layers=(Layer(name="é", family=family),))
+    assert noiseloom.shader(recipe, "osl", curl=True, uniforms=True).isascii()
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -62,7 +62,7 @@ def fastnoise_ramp(key: Value, offset: Vector) -> Value:
 
 @function
 def _fastnoise_height(key: Value) -> Value:
-    """A corner's random height, within ±2³¹."""
+    """A corner's random height, from -2^31 to 2^31."""
     mixed = named("mixed", key * _MULTIPLIER)
     square = named("square", mixed * mixed)
     return to_float(square ^ (square << 19))

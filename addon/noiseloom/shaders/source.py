@@ -130,7 +130,9 @@ def _filled(
         {"type": dialect.types[c.table.type], "name": names[c.table], "start": number(c.value, c.table.type)}
         for c in inputs
     ]
-    return fill(template, values, flags, uniforms)
+    text = fill(template, values, flags, uniforms)
+    # Cycles saves OSL in Python's default encoding, which on Windows may lack the letters in a comment.
+    return text.encode("ascii", "backslashreplace").decode() if dialect is dialects.OSL else text
 
 
 def _check(recipe: Recipe, prefix: str, lookup: str) -> None:
