@@ -27,8 +27,14 @@ VARIABLES = {
     # Wine then stores file names in any script, and gives programs the code page 1252.
     "LC_ALL": "C.UTF-8",
 }
+LAUNCHER = """
+# Python does not start under Wine if one of its standard streams is a file, so its output goes through a pipe.
+wine "$0" "$@" </dev/null 2>&1 | cat
+status=${PIPESTATUS[0]}
 # Wine's own processes outlive Python by a moment, and need the display until they end.
-LAUNCHER = 'wine "$0" "$@"; status=$?; wineserver --wait; exit $status'
+wineserver --wait
+exit $status
+"""
 
 
 def run(arguments: Sequence[str]) -> NoReturn:
@@ -36,10 +42,8 @@ def run(arguments: Sequence[str]) -> NoReturn:
     os.environ.update(VARIABLES)
     os.environ.setdefault("WINEDEBUG", "-all")
     _set_up()
-    # Python does not start under Wine with some kinds of standard input, and no test reads it.
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     python = str(WINDOWS_PYTHON / "python.exe")
-    os.execvp("xvfb-run", ["xvfb-run", "--auto-servernum", "sh", "-c", LAUNCHER, python, *arguments])
+    os.execvp("xvfb-run", ["xvfb-run", "--auto-servernum", "bash", "-c", LAUNCHER, python, *arguments])
 
 
 def _set_up() -> None:

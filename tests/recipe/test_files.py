@@ -1,6 +1,7 @@
 """Recipe files, as Noiseloom writes them and as editors save them."""
 
 import json
+import re
 
 import pytest
 
@@ -92,6 +93,6 @@ def test_saving_follows_a_link(tmp_path):
 def test_a_place_that_cannot_be_written_is_named(tmp_path, place):
     (tmp_path / "file").touch()
     (tmp_path / "folder").mkdir()
-    with pytest.raises(OSError, match=f"{place}'$"):
+    with pytest.raises(OSError, match=re.escape(repr(str(tmp_path / place))) + "$"):
         RECIPE.save(tmp_path / place)
     assert len(list(tmp_path.iterdir())) == 2
