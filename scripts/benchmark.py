@@ -6,7 +6,7 @@ import environment
 
 environment.enter()
 
-from benchmarks import breadth, images, meshes, peers, shaders, timing, waits
+from benchmarks import breadth, images, live, meshes, peers, shaders, timing, waits
 
 GROUPS: dict[str, timing.Group] = {
     "grids": peers.grids,
@@ -17,6 +17,8 @@ GROUPS: dict[str, timing.Group] = {
     "meshes": meshes.updates,
     "worley-meshes": meshes.cells,
     "large-meshes": meshes.scaling,
+    "full-file": live.full_file,
+    "long-animation": live.long_animation,
     "images": images.bakes,
     "huge-file": images.huge_file,
     "shaders": shaders.against_psrdnoise,

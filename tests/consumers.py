@@ -35,7 +35,7 @@ def cases(targets: Sequence[str]) -> list:
 def sample(target: str, jobs: Sequence[Job], folder: Path) -> list[np.ndarray]:
     """The value and the gradient (n, 4) for each job."""
     if target == "viewport":
-        from noiseloom.blender.shading.parity import TARGETS
+        from noiseloom.blender.ui.parity import TARGETS
 
         return [np.column_stack(TARGETS["GPU"](job.recipe, job.points)) for job in jobs]
     sources = [

@@ -71,6 +71,15 @@ def degrees(a, b):
     return np.degrees(2 * np.arcsin(np.minimum(np.linalg.norm(unit(a) - unit(b), axis=-1) / 2, 1)))
 
 
+def shading_errors(obj):
+    """The angle between each corner's shading normal and its face, for the faces that have an area."""
+    mesh = evaluated(obj)
+    sizes = array(mesh.polygons, "loop_total", 1, np.int32)[:, 0]
+    has_area = array(mesh.polygons, "area", 1)[:, 0].repeat(sizes) > 1e-9
+    faces, corners = array(mesh.polygon_normals).repeat(sizes, axis=0)[has_area], array(mesh.corner_normals)[has_area]
+    return np.degrees(np.arccos(np.clip((faces * corners).sum(axis=1), -1, 1)))
+
+
 def value(recipe, points):
     return noiseloom.sample(recipe, points, backend="numpy").astype(float)[:, None]
 

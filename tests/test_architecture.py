@@ -11,12 +11,29 @@ PACKAGE = Path(__file__).resolve().parent.parent / "addon" / "noiseloom"
 MODULES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py"))
 
 BLENDER_MODULES = {"bpy", "bpy_extras", "bl_ui", "bmesh", "gpu", "gpu_extras", "mathutils"}
-# The parts of the package that each of these may import, besides itself.
-ALLOWED = {
-    "compiler": set(),
-    "backends": {"compiler"},
-    "noise": {"compiler", "parameters"},
-}
+# From the bottom up. Each package or module may import only those in earlier rows.
+ORDER = [
+    {"compiler", "parameters", "files", "grids"},
+    {"backends", "noise"},
+    {"recipe", "checksum"},
+    {"geometry"},
+    {"sampling"},
+    {"imaging"},
+    {"shaders", "presets"},
+    {"cli"},
+    {"__main__", "blender.data"},
+    {"blender.nodes", "blender.gpu"},
+    {"blender.live"},
+    {"blender.tools"},
+    {"blender.ui"},
+    {"blender.registration"},
+    {"__init__"},
+]
+RANKS = {part: rank for rank, row in enumerate(ORDER) for part in row}
+
+
+def part_of(names) -> str:
+    return ".".join(names[: 2 if names[0] == "blender" else 1]).removesuffix(".py")
 
 
 def imports(module: Path) -> tuple[set[str], set[str]]:
@@ -29,7 +46,7 @@ def imports(module: Path) -> tuple[set[str], set[str]]:
             outside.add(node.module.partition(".")[0])
         elif isinstance(node, ast.ImportFrom):
             base = [*module.parts[: -node.level], *(node.module.split(".") if node.module else [])]
-            inside |= {[*base, alias.name][0] for alias in node.names}
+            inside |= {part_of([*base, alias.name]) for alias in node.names}
     return outside, inside
 
 
@@ -51,19 +68,26 @@ def test_only_the_blender_layer_imports_blender():
     assert offenders(lambda module, outside, _: module.parts[0] != "blender" and outside & BLENDER_MODULES) == []
 
 
-def test_only_the_entry_point_imports_the_blender_layer():
-    assert offenders(lambda m, _, inside: m.parts[0] not in ("blender", "__init__.py") and "blender" in inside) == []
-
-
 def test_only_its_back_end_imports_llvmlite():
     assert (
         offenders(lambda module, outside, _: module.parts[:2] != ("backends", "llvm") and "llvmlite" in outside) == []
     )
 
 
-@pytest.mark.parametrize("part", ALLOWED)
-def test_layers_import_only_downward(part):
-    assert offenders(lambda module, _, inside: module.parts[0] == part and inside - {part, *ALLOWED[part]}) == []
+def test_every_part_has_its_place():
+    assert {part_of(module.parts) for module in MODULES} - {"blender.__init__"} == RANKS.keys()
+
+
+@pytest.mark.parametrize("part", sorted(RANKS))
+def test_a_part_imports_only_those_below_it(part):
+    used = {other for module in MODULES if part_of(module.parts) == part for other in imports(module)[1]} - {part}
+    assert {other for other in used if RANKS[other] >= RANKS[part]} == set()
+
+
+def test_only_the_scheduler_is_called_by_blenders_events():
+    texts = {module.as_posix(): (PACKAGE / module).read_text(encoding="utf-8") for module in MODULES}
+    assert {name for name, text in texts.items() if "app.handlers" in text} == {"blender/registration.py"}
+    assert {name for name, text in texts.items() if "app.timers" in text} == {"blender/live/scheduler.py"}
 
 
 def test_importing_the_package_loads_neither_llvmlite_nor_blender():

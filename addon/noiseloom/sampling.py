@@ -12,7 +12,7 @@ from .compiler.ir import Function, Vector, constant
 from .compiler.language import define, with_gradient
 from .compiler.settings import Program
 from .compiler.tracing import call
-from .imaging.grids import pixel_centres
+from .grids import pixel_centres
 from .recipe import field
 from .recipe.model import Recipe
 

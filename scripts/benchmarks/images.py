@@ -11,7 +11,7 @@ from typing import Any
 import bpy
 
 import noiseloom
-from noiseloom.blender.node_writer import NodeWriter
+from noiseloom.blender.data.node_writer import NodeWriter
 
 from .timing import Case, Peer, Work
 

@@ -137,3 +137,6 @@ def choices(_options: Namespace) -> Iterator[Case]:
         _masked(obj, "")
         obj.shape_key_add()
         yield Case(f"{size} with a shape key, slider", scenes.frequency_slider(obj), ())
+        key = obj.shape_key_add()
+        key.points[0].co.z, key.value = 1, 1
+        yield Case(f"{size} posed by a shape key, slider", scenes.frequency_slider(obj), ())

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 import noiseloom
-from noiseloom.blender.node_writer import NodeWriter
+from noiseloom.blender.data.node_writer import NodeWriter
 
 from .timing import Work
 

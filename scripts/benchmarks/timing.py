@@ -46,6 +46,10 @@ def best_times(works: Sequence[Work], rounds: int) -> list[float]:
     return best
 
 
+def _milliseconds(seconds: float) -> str:
+    return f"{seconds * 1e3:.{3 if seconds < 1e-3 else 1}f}"
+
+
 def report(cases: Iterable[Case], rounds: int) -> None:
     print(_ROW.format("Work", "Against", "Ours, ms", "Theirs", "Ratio", "Target", "").rstrip())
     for case in cases:
@@ -57,9 +61,9 @@ def report(cases: Iterable[Case], rounds: int) -> None:
             figures, verdict = ("absent", ""), ""
             if peer.work:
                 theirs = next(times)
-                figures = f"{theirs * 1e3:.1f}", f"{theirs / ours:.2f}x"
+                figures = _milliseconds(theirs), f"{theirs / ours:.2f}x"
                 verdict = "missed" if peer.target and theirs / ours < peer.target else ""
             target = f"{peer.target:g}x" if peer.target else ""
             print(
-                _ROW.format(case.name, peer.name, f"{ours * 1e3:.1f}", *figures, target, verdict).rstrip(), flush=True
+                _ROW.format(case.name, peer.name, _milliseconds(ours), *figures, target, verdict).rstrip(), flush=True
             )

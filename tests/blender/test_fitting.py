@@ -7,7 +7,7 @@ import pytest
 from baked_scenes import look_down, pixels, render
 from meshes import add, attribute, grid, select
 from noiseloom import presets
-from noiseloom.blender import recipes
+from noiseloom.blender.data import recipes
 from noiseloom.imaging import ramps
 
 

@@ -1,6 +1,6 @@
 import bpy
 
-from noiseloom.blender.node_writer import NodeWriter
+from noiseloom.blender.data.node_writer import NodeWriter
 
 
 def test_each_node_stands_left_of_its_users_and_none_is_selected():

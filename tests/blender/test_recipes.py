@@ -11,7 +11,8 @@ import pytest
 import noiseloom
 from meshes import grid, shown
 from noiseloom import presets
-from noiseloom.blender import preset_gallery, recipes
+from noiseloom.blender.data import recipes
+from noiseloom.blender.ui import preset_gallery
 from recipe.strategies import tame_recipe
 
 

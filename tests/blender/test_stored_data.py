@@ -10,15 +10,18 @@ import pytest
 
 import noiseloom
 from meshes import degrees, select, shown
-from noiseloom.blender import recipes, registration
+from noiseloom.blender import registration
+from noiseloom.blender.data import recipes
 
 VERSIONS = sorted((Path(__file__).parent / "fixtures").glob("version*"))
 stored_properties = runpy.run_path(Path(__file__).parents[2] / "scripts" / "stored_properties.py")["stored_properties"]
+MIGRATED = {"Image.noiseloom.bakes", "Image.noiseloom.packed_version"}  # The checksums tell all that these did.
 
 
 @pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
 def test_names_numbers_and_defaults_are_unchanged(folder):
     saved, now = json.loads((folder / "properties.json").read_text()), stored_properties()
+    saved = {path: facts for path, facts in saved.items() if path not in MIGRATED}
     assert {path: now.get(path) for path in saved} == saved
 
 

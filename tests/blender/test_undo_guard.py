@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from meshes import GENTLE, add, shown
-from noiseloom.blender.displacing import refresh
-from noiseloom.blender.shading import material
+from noiseloom.blender.data import modifiers
+from noiseloom.blender.live import scheduler
+from noiseloom.blender.nodes import osl_material
 
 
 def cube():
@@ -53,7 +54,7 @@ def test_a_change_to_a_subdivided_mesh(change):
     for move, expected in [(bpy.ops.ed.undo, before), (bpy.ops.ed.redo, after)] * 2:
         move()
         np.testing.assert_array_equal(shown(cube())[0], expected)
-        assert (refresh.problem(cube()), cube().noiseloom.mask) == ("", cube().vertex_groups[0].name)
+        assert (scheduler.problem(cube()), cube().noiseloom.mask) == ("", cube().vertex_groups[0].name)
     bpy.context.scene.frame_set(2)
     assert len(bpy.data.objects) == 2
 
@@ -61,16 +62,16 @@ def test_a_change_to_a_subdivided_mesh(change):
 def test_undoing_something_else_keeps_the_carrier():
     bpy.ops.noiseloom.subdivide()
     bpy.context.view_layer.update()
-    carrier = refresh.holders(cube())[0].session_uid
+    carrier = modifiers.result_meshes(cube())[0].session_uid
     as_in_the_interface(lambda: bpy.data.materials.new("Other") and bpy.context.scene)
     bpy.ops.ed.undo()
     bpy.context.view_layer.update()
-    assert refresh.holders(cube())[0].session_uid == carrier
+    assert modifiers.result_meshes(cube())[0].session_uid == carrier
 
 
 def test_a_script_that_went_to_a_new_text():
     def script():
-        return cube().active_material.node_tree.nodes[material.SCRIPT]
+        return cube().active_material.node_tree.nodes[osl_material.SCRIPT]
 
     def change():
         bpy.context.scene.noiseloom_recipe.noiseloom.layers[0].family = "VALUE"

@@ -93,4 +93,8 @@ if BLENDER:
         output = run(command, "window_tour.py", built_zips["full"], tmp_path)
         assert "The tour is complete" in output
         assert "not found" not in output  # how Blender reports a mistyped property or operator
-        assert len({Image.open(tmp_path / f"{frame}.png").tobytes() for frame in range(1, 5)}) == 4
+        locked, unlocked = (
+            [Image.open(tmp_path / f"{start}{n}.png").tobytes() for n in range(1, 5)] for start in ("", "unlocked ")
+        )
+        assert len(set(locked)) == 4
+        assert unlocked == locked

@@ -5,6 +5,7 @@ Arguments, after `--`: the zip, and a folder for the results. Whatever goes wron
 
 import importlib
 import sys
+import threading
 import traceback
 from pathlib import Path
 
@@ -39,7 +40,7 @@ class Opened:
 
 
 def open_everything():
-    base = module("blender.panel_parts").SidebarPanel
+    base = module("blender.ui.panel_parts").SidebarPanel
     body = base.body
     base.body = lambda panel: (drawn.add(type(panel).__name__), Opened(body(panel)))[1]
     panels = [
@@ -121,6 +122,17 @@ def tour():
         bpy.ops.render.render("INVOKE_DEFAULT", animation=True)
     while bpy.app.is_job_running("RENDER"):
         yield
+    # Without the lock the frames are the same, and the render's thread writes none of them.
+    results, writers = module("blender.data.mesh_results"), set()
+    store = results.store
+    results.store = lambda *arguments: (writers.add(threading.current_thread()), store(*arguments))
+    scene.render.use_lock_interface, scene.render.filepath = False, str(folder / "unlocked #")
+    yield
+    with bpy.context.temp_override(window=window, area=view):
+        bpy.ops.render.render("INVOKE_DEFAULT", animation=True)
+    while bpy.app.is_job_running("RENDER"):
+        yield
+    assert (writers, scene.render.use_lock_interface) == ({threading.main_thread()}, False)
     assert drawn == panels, panels - drawn
     with bpy.context.temp_override(window=window, area=view):  # the file is unsaved, so this must ask for a path
         assert ops.export_maps("INVOKE_DEFAULT") == {"RUNNING_MODAL"}

@@ -2,9 +2,9 @@
 
 import bpy
 
-from noiseloom.blender.node_writer import NodeWriter
-from noiseloom.blender.shading.osl_sampling import run
-from noiseloom.blender.shading.scripts import CompileError, compile_node
+from noiseloom.blender.data.node_writer import NodeWriter
+from noiseloom.blender.nodes.osl_scripts import CompileError, compile_node
+from noiseloom.blender.tools.osl_sampling import run
 
 __all__ = ["CompileError", "add_script", "run"]
 

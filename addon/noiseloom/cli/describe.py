@@ -6,7 +6,7 @@ from typing import Any
 
 from .. import presets
 from ..backends import arrays
-from ..imaging.settings import LONGEST_SIDE
+from ..grids import LONGEST_SIDE
 from ..noise.fractals import FRACTALS
 from ..recipe.layer import Layer
 from ..recipe.model import Recipe

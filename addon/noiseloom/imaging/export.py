@@ -10,6 +10,7 @@ import numpy as np
 
 from ..backends.arrays import Backend
 from ..files import replacing
+from ..grids import LONGEST_SIDE, MOST_PIXELS
 from ..recipe.model import Recipe
 from . import formats
 from .baker import Baker, Band
@@ -18,7 +19,7 @@ from .engines import ENGINES, Terrain
 from .formats import Format
 from .job import Job, Sheet
 from .maps import look_keys
-from .settings import LONGEST_SIDE, MOST_PIXELS, Output
+from .settings import Output
 from .steps import Steps
 from .unwrapped import udim
 

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..recipe.model import Recipe
 from . import ramps
@@ -14,6 +14,7 @@ from .maps import MAPS, look_keys
 from .settings import PACKED_KEYS, Area, Look
 
 MOST_FILES = 100_000  # of each map
+VERSION = 2  # of a job as JSON
 
 
 class Sheet(NamedTuple):
@@ -104,12 +105,12 @@ class Job:
         is_raw = name == "height" and is_float and self.look.range == "auto"
         return [(self.recipe, channel) for channel in (("value",) if is_raw else MAPS[name].channels)]
 
-    def essence(self, name: str) -> object:
+    def signature(self, name: str) -> object:
         """All that a map's pixels depend on, besides the surface."""
         channels = self.channels(name, is_float=True)
         keys = {key for _, channel in channels for key in look_keys(channel)}
         ramp = self.ramp if any(channel.startswith("color") for _, channel in channels) else None
-        frames = [frame.essence(name) for frame in self.keyed]
+        frames = [frame.signature(name) for frame in self.keyed]
         return channels, self.area, self.time, ramp, {key: getattr(self.look, key) for key in keys}, frames
 
     def stacked(self) -> "Job":
@@ -131,16 +132,57 @@ class Job:
                 cause = "the duration is not a whole number of loops" if loop else "the recipe has no loop"
                 yield f"The last frame does not lead back into the first, since {cause}"
 
+    def moves(self) -> bool:
+        return any(recipe.moves() for recipe in (self.recipe, *self.packed_recipes) if recipe)
+
     def to_json(self) -> str:
         """Everything but the surface."""
-        recipes = [recipe and recipe.to_dict() for recipe in (self.recipe, *self.packed_recipes)]
-        keyed = [frame.to_json() for frame in self.keyed]
-        return json.dumps([recipes, self.area.to_dict(), self.look.to_dict(), self.time, self.ramp, *keyed])
+        return json.dumps({"version": VERSION, **self._to_dict()})
+
+    def _to_dict(self) -> dict[str, Any]:
+        return {
+            "recipe": self.recipe.to_dict(),
+            "area": self.area.to_dict(),
+            "look": self.look.to_dict(),
+            "time": self.time,
+            "ramp": self.ramp,
+            "packed_recipes": [recipe and recipe.to_dict() for recipe in self.packed_recipes],
+            "keyed": [frame._to_dict() for frame in self.keyed],
+        }
 
     @staticmethod
-    @lru_cache(maxsize=64)
+    @lru_cache(maxsize=256)
     def from_json(text: str) -> "Job":
-        (recipe, *others), area, look, time, ramp, *frames = json.loads(text)
-        packed = tuple(other and Recipe.from_dict(other) for other in others)
-        stops, keyed = tuple(map(tuple, ramp)), tuple(map(Job.from_json, frames))
-        return Job(Recipe.from_dict(recipe), Area.parse(area), Look.parse(look), time, stops, packed, keyed)
+        data = json.loads(text)
+        if isinstance(data, list):
+            return _from_dict(_upgraded(data))
+        if data["version"] > VERSION:
+            raise ValueError("it was baked by a newer version of Noiseloom")
+        return _from_dict(data)
+
+
+def _from_dict(data: dict[str, Any]) -> Job:
+    return Job(
+        Recipe.from_dict(data["recipe"]),
+        Area.parse(data["area"]),
+        Look.parse(data["look"]),
+        data["time"],
+        tuple(map(tuple, data["ramp"])),
+        tuple(recipe and Recipe.from_dict(recipe) for recipe in data["packed_recipes"]),
+        tuple(map(_from_dict, data["keyed"])),
+    )
+
+
+def _upgraded(version_1: list[Any]) -> dict[str, Any]:
+    """That was a list, with each keyed frame as JSON text at its end."""
+    (recipe, *packed), area, look, time, ramp, *frames = version_1
+    keyed = [_upgraded(json.loads(frame)) for frame in frames]
+    return {
+        "recipe": recipe,
+        "area": area,
+        "look": look,
+        "time": time,
+        "ramp": ramp,
+        "packed_recipes": packed,
+        "keyed": keyed,
+    }

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
+from ..grids import LONGEST_SIDE
 from ..parameters import SIZES, Choice, Flag, Number, Numbers, RecipeError, Record, declare
 
-LONGEST_SIDE = 32768
-MOST_PIXELS = LONGEST_SIDE**2
 _FAR, _POSITIVE = (-1e9, 1e9), (1e-9, 1e9)
 
 DOMAINS = {

@@ -61,7 +61,7 @@ def test_files_are_named_after_the_recipe_in_any_script(use_recipe, tmp_path):
     for name in ("岩石", "砂漠", "a/b", "Rock.001", ".."):
         bpy.context.scene.noiseloom_recipe.name = name
         bpy.ops.noiseloom.export_maps(filepath=str(tmp_path), width=3, height=1, maps={"HEIGHT"})
-    assert {path.stem for path in tmp_path.glob("*.png")} == {"岩石", "砂漠", "a_b", "Rock.001", "_."}
+    assert {path.stem for path in tmp_path.glob("*.png")} == {"岩石", "砂漠", "a_b", "Rock.001", "__"}
 
 
 def test_refusals(use_recipe, tmp_path):

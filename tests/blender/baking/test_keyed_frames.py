@@ -6,7 +6,6 @@ import pytest
 
 from baked_scenes import first_layer, pixels
 from image_files import read
-from noiseloom.blender.baking import upkeep
 
 SIZE = {"width": 8, "height": 8}
 FRAMES = (1, 7, 13, 19)  # four in a second
@@ -70,8 +69,8 @@ def test_frames_share_a_range_that_holds_them_all(use_recipe, tmp_path, capfd):
     assert "Warning" not in capfd.readouterr().out
 
 
-@pytest.mark.parametrize("catch_up", ["at once", "timer", "save"])
-def test_a_flipbook_follows_the_keyframes_and_not_the_playhead(texture, tmp_path, monkeypatch, catch_up):
+@pytest.mark.parametrize("catch_up", ["update", "save"])
+def test_a_flipbook_follows_the_keyframes_and_not_the_playhead(texture, tmp_path, catch_up):
     def assert_shows_the_frames():
         for frame, cell in zip(FRAMES, np.split(pixels("Noise Height"), 4, axis=1), strict=True):
             bpy.context.scene.frame_set(frame)
@@ -81,16 +80,11 @@ def test_a_flipbook_follows_the_keyframes_and_not_the_playhead(texture, tmp_path
     key_a_layer(texture)
     bpy.ops.noiseloom.bake(frame_count=4, flipbook=True, columns=4, maps={"HEIGHT"}, **SIZE)
     assert_shows_the_frames()
-    if catch_up != "at once":
-        monkeypatch.setattr(upkeep, "_catches_up_at_once", lambda _: False)  # as in a window
     key(first_layer(), "frequency", 3, 1)
-    bpy.context.view_layer.update()
     if catch_up == "save":
         bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
-    elif catch_up == "timer":
-        assert bpy.app.timers.is_registered(upkeep._continue)
-        while upkeep._continue():
-            pass
+    else:
+        bpy.context.view_layer.update()
     before_any_frame_change = pixels("Noise Height").copy()
     assert_shows_the_frames()
     np.testing.assert_array_equal(pixels("Noise Height"), before_any_frame_change)

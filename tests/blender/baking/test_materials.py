@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from baked_scenes import first_layer, look_down, pixels, render
-from noiseloom.blender.node_writer import NodeWriter
+from noiseloom.blender.data.node_writer import NodeWriter
 
 LAYER = {"family": "perlin", "dimensions": 3, "frequency": 1.5, "octaves": 5, "gain": 0.6}
 EEVEE = "BLENDER_EEVEE_NEXT" if bpy.app.version < (5, 0) else "BLENDER_EEVEE"

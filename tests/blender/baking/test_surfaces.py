@@ -8,8 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 import noiseloom
 from baked_scenes import first_layer, look_down, pixels, render
 from image_files import read
-from noiseloom.blender.displacing import inputs
-from noiseloom.blender.node_writer import NodeWriter
+from noiseloom.blender.data import displacement_inputs
+from noiseloom.blender.data.node_writer import NodeWriter
 from noiseloom.imaging import baker, displaced
 from runners import osl
 
@@ -223,14 +223,14 @@ def test_a_bake_takes_the_surface_that_the_displacement_holds_but_never_an_old_o
     recipe = use_recipe(LAYER)
     bpy.ops.mesh.primitive_grid_add(size=1, location=(0, 0, 0))
     bpy.ops.noiseloom.displace()
-    mesh, survey = bpy.context.object.data, inputs.survey
+    mesh, survey = bpy.context.object.data, displacement_inputs.survey
     for shift in (0, 0.25):
         for vertex in mesh.vertices:
             vertex.co.x += shift
         bpy.context.view_layer.update()
-        monkeypatch.setattr(inputs, "survey", None)
+        monkeypatch.setattr(displacement_inputs, "survey", None)
         bake(maps={"HEIGHT"}, padding=0)
-        monkeypatch.setattr(inputs, "survey", survey)
+        monkeypatch.setattr(displacement_inputs, "survey", survey)
         expected = noiseloom.sample_grid(recipe, (64, 64), (shift - 0.5, -0.5), (1, 1))
         assert pixels(bpy.data.images["Grid Height"])[..., 0] == pytest.approx(expected, abs=1e-4)
 

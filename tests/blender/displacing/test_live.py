@@ -7,9 +7,9 @@ import pytest
 import noiseloom
 from meshes import GENTLE, array, degrees, grid, positions, select, shown, value
 from noiseloom.backends.llvm import kernel
-from noiseloom.blender import recipes
-from noiseloom.blender.displacing import inputs, refresh
-from noiseloom.blender.node_writer import NodeWriter
+from noiseloom.blender.data import displacement_inputs, recipes
+from noiseloom.blender.data.node_writer import NodeWriter
+from noiseloom.blender.live import scheduler
 
 SIMPLE = {**GENTLE, "octaves": 1}
 
@@ -36,7 +36,7 @@ def layer():
 def test_sliders_update_without_compiling_or_surveying_again(obj, monkeypatch):
     layer().frequency = 1.6
     assert_follows(obj, frequency=1.6)
-    monkeypatch.setattr(inputs, "survey", None)
+    monkeypatch.setattr(displacement_inputs, "survey", None)
     monkeypatch.setattr(kernel, "Module", None)
     layer().frequency, layer().seed, layer().amplitude = 2.5, 11, 0.7
     obj.noiseloom.strength = 0.5
@@ -84,10 +84,10 @@ def test_a_broken_setting_keeps_the_last_result_and_says_why(obj):
     before = shown(obj)[0]
     bpy.context.scene.noiseloom_recipe.noiseloom.period = (2, 2, 0)
     assert (shown(obj)[0] == before).all()
-    assert "layer 1" in refresh.problem(obj)
+    assert "layer 1" in scheduler.problem(obj)
     layer().family = "PERLIN"
     assert (shown(obj)[0] != before).any()
-    assert not refresh.problem(obj)
+    assert not scheduler.problem(obj)
 
 
 def animate(obj):
@@ -316,9 +316,9 @@ def test_linked_data(use_recipe, tmp_path):
 
 
 def test_nothing_is_remembered_of_deleted_objects_or_closed_files(obj):
-    assert refresh._memories
+    assert len(scheduler._schedule.all()) == 1
     bpy.ops.object.duplicate()
     bpy.ops.object.delete()
-    assert len(refresh._memories) == 1
+    assert len(scheduler._schedule.all()) == 1
     bpy.ops.wm.read_homefile(use_empty=True)
-    assert not refresh._memories
+    assert not scheduler._schedule.all()

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from meshes import CONSTANT, add, attribute, grid, shown
-from noiseloom.blender.displacing import masks, mesh_data
+from noiseloom.blender.data import masks, mesh_data
 
 
 @pytest.fixture
@@ -30,7 +30,11 @@ def test_a_group_is_read_in_bulk_and_nothing_is_left_behind(painted, monkeypatch
     monkeypatch.setattr(masks, "_by_hand", None)
     bpy.ops.noiseloom.displace(strength=1, mask="Mask")
     assert shown(obj)[0][:, 2] == pytest.approx(weights, abs=1e-6)
-    assert (len(bpy.data.scenes), len(bpy.data.node_groups), len(bpy.data.objects)) == (1, 1, 1 + is_built)
+    assert (len(bpy.data.scenes), sum(tree.name[0] != "." for tree in bpy.data.node_groups), len(bpy.data.objects)) == (
+        1,
+        1,
+        1 + is_built,
+    )
     assert obj.data.users == 1
 
 
@@ -43,7 +47,11 @@ def test_painting_reads_a_group_once_and_leaves_nothing_behind(painted, monkeypa
     weights[[0, 9]] = 0.25
     assert shown(obj)[0][:, 2] == pytest.approx(weights, abs=1e-6)
     assert len(reads) == 1
-    assert (len(bpy.data.scenes), len(bpy.data.node_groups), len(bpy.data.objects)) == (1, 1, 1)
+    assert (len(bpy.data.scenes), sum(tree.name[0] != "." for tree in bpy.data.node_groups), len(bpy.data.objects)) == (
+        1,
+        1,
+        1,
+    )
 
 
 def test_other_add_ons_can_read_the_graph_after_a_group_was_read_in_a_handler(painted):

@@ -26,8 +26,8 @@ from meshes import (
     value,
 )
 from noiseloom import geometry
-from noiseloom.blender import recipes
-from noiseloom.blender.displacing import inputs, refresh, results
+from noiseloom.blender.data import displacement_inputs, mesh_results, recipes
+from noiseloom.blender.live import scheduler
 from noiseloom.geometry.detail import octaves_carried
 
 
@@ -144,7 +144,10 @@ def test_octaves_finer_than_the_edges_fade_but_never_the_first(use_recipe):
             ).max()
             < 0.1
         )
-        assert octaves_carried(recipes.read(obj.noiseloom.recipe), results.state(obj.data)["spacing"]) == (octaves, 8)
+        assert octaves_carried(recipes.read(obj.noiseloom.recipe), mesh_results.state(obj.data)["spacing"]) == (
+            octaves,
+            8,
+        )
     fine.noiseloom.detail = "ALL"
     assert shown(fine)[0][:, 2:] == pytest.approx(value(recipe, positions(fine.data)), abs=1e-5)
 
@@ -163,7 +166,7 @@ def test_awkward_parts_give_finite_unit_results(use_recipe, direction, space):
     obj.data.uv_layers.new()
     bpy.ops.noiseloom.displace(direction=direction, space=space)
     mesh = evaluated(obj)
-    assert not refresh.problem(obj)
+    assert not scheduler.problem(obj)
     assert np.isfinite(positions(mesh)).all()
     assert np.isfinite(attribute(obj, "noiseloom_slope")).all()
     assert np.linalg.norm(array(mesh.corner_normals), axis=1) == pytest.approx(1, abs=1e-4)
@@ -184,7 +187,7 @@ def test_folds_are_counted_and_finite(use_recipe, strength, folds):
     obj = add("torus")  # its tube's radius is 0.25
     bpy.ops.noiseloom.displace(strength=strength)
     assert np.linalg.norm(shown(obj)[1], axis=1) == pytest.approx(1, abs=1e-4)
-    assert bool(results.state(obj.data)["folded"]) == folds
+    assert bool(mesh_results.state(obj.data)["folded"]) == folds
 
 
 def test_without_exact_normals_flat_faces_stay_flat(use_recipe):
@@ -214,7 +217,7 @@ def test_a_survey_does_not_depend_on_where_its_chunks_end(use_recipe, monkeypatc
         select(obj)
         bpy.ops.noiseloom.displace(space="UV")
     a, b = evaluated(whole), evaluated(parted)
-    assert results.has_corner_normals(whole.data)
+    assert mesh_results.has_corner_normals(whole.data)
     assert np.abs(positions(a) - positions(b)).max() < 1e-6
     assert degrees(array(a.corner_normals), array(b.corner_normals)).max() < 0.01
 
@@ -226,7 +229,7 @@ def test_a_survey_takes_little_memory(monkeypatch, make, most):
     obj = make()
     obj.noiseloom.space = "UV"
     tracemalloc.start()
-    inputs.survey(obj, obj.data)
+    displacement_inputs.survey(obj, obj.data)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak / len(obj.data.vertices) < most

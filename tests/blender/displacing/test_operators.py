@@ -98,7 +98,7 @@ def test_apply_gives_a_plain_mesh_that_looks_the_same(use_recipe, setup):
     obj = add("cylinder" if setup == "creased" else "ico_sphere")
     obj.data.materials.append(bpy.data.materials.new("Paint"))
     if setup == "subdivided":
-        obj.modifiers.new("Subdivision", "SUBSURF")
+        obj.modifiers.new("Subdivision", "SUBSURF").levels = 2
     twin = bpy.data.objects.new("Twin", obj.data) if setup == "shared" else None
     bpy.ops.noiseloom.displace()
     (points, normals), heights = corners(evaluated(obj)), attribute(obj, "noiseloom_height")

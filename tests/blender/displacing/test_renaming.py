@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from meshes import GENTLE, grid, shown
-from noiseloom.blender.displacing import refresh
+from noiseloom.blender.live import scheduler
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def test_the_setting_follows_the_new_name(obj, key, old, owner):
     obj.path_resolve(owner)[old].name = "道"
     obj.noiseloom.strength *= 2
     np.testing.assert_allclose(shown(obj)[0][:, 2], 2 * before, atol=1e-6)
-    assert (getattr(obj.noiseloom, key), refresh.problem(obj)) == ("道", "")
+    assert (getattr(obj.noiseloom, key), scheduler.problem(obj)) == ("道", "")
 
 
 def test_a_deleted_group_is_not_mistaken_for_another(obj):
@@ -38,4 +38,4 @@ def test_a_deleted_group_is_not_mistaken_for_another(obj):
     obj.vertex_groups.remove(obj.vertex_groups["Group"])
     bpy.context.view_layer.update()
     assert obj.noiseloom.mask == "Group"
-    assert "no vertex group" in refresh.problem(obj)
+    assert "no vertex group" in scheduler.problem(obj)

@@ -6,7 +6,7 @@ import pytest
 from mathutils import Euler, Matrix
 
 from meshes import GENTLE, add, array, attribute, degrees, evaluated, grid, positions, select, shown, value
-from noiseloom.blender.displacing import carriers, stack
+from noiseloom.blender.data import modifiers
 
 TURN = Euler((0.7, -0.4, 1.9)).to_matrix()
 
@@ -213,4 +213,4 @@ def test_uvs_materials_and_later_modifiers_keep_working(use_recipe):
     points = positions(mesh)
     obj.modifiers.new("Array", "ARRAY")
     assert shown(obj)[0][len(points) :, 2] == pytest.approx(points[:, 2])
-    assert len(carriers.of(stack.find(obj))) == 1
+    assert len(modifiers.carriers(obj)) == 1

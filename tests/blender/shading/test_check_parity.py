@@ -4,7 +4,9 @@ import pytest
 
 import noiseloom
 from noiseloom.backends.shader.blocks import Block
-from noiseloom.blender.shading import device, parity, scripts
+from noiseloom.blender.gpu import device
+from noiseloom.blender.nodes import osl_scripts
+from noiseloom.blender.ui import parity
 from noiseloom.shaders.parity import Reference, slice_points
 
 LAYER = {"family": "perlin", "frequency": 1.7, "octaves": 4, "fractal": "ridged"}
@@ -64,7 +66,7 @@ def test_a_single_nan_is_a_difference():
 
 
 def test_a_target_that_cannot_run_is_named_and_not_passed(monkeypatch):
-    monkeypatch.setattr(scripts, "obstacle", lambda: "No OSL here")
+    monkeypatch.setattr(osl_scripts, "obstacle", lambda: "No OSL here")
     results, _ = check()
     assert (results["GPU"].agrees, results["OSL"].agrees, results["OSL"].fault) == (True, False, "No OSL here")
 

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 import noiseloom
-from noiseloom.blender import recipes
+from noiseloom.blender.data import recipes
 
 
 @pytest.mark.parametrize("language", ["GLSL", "glsl", "OSL", "osl"])

@@ -8,7 +8,7 @@ import noiseloom
 from noiseloom import Layer, Recipe
 from noiseloom.backends import arrays
 from noiseloom.backends.shader import blocks
-from noiseloom.blender.shading import device, gpu_arrays, gpu_baking
+from noiseloom.blender.gpu import device, gpu_arrays, gpu_baking
 from noiseloom.recipe import field
 
 LAYER = {"family": "perlin", "frequency": 3, "octaves": 3}

@@ -9,8 +9,9 @@ import pytest
 import displaced_sphere as sphere
 import noiseloom
 from meshes import grid, select
-from noiseloom.blender import recipes
-from noiseloom.blender.shading import material, placement, scripts
+from noiseloom.blender.data import recipes
+from noiseloom.blender.live import osl_materials, scheduler
+from noiseloom.blender.nodes import osl_coordinates, osl_material, osl_scripts
 
 
 @pytest.fixture
@@ -29,7 +30,7 @@ def scene(use_recipe, tmp_path):
 
 
 def script():
-    return bpy.context.object.active_material.node_tree.nodes[material.SCRIPT]
+    return bpy.context.object.active_material.node_tree.nodes[osl_material.SCRIPT]
 
 
 def layer():
@@ -38,7 +39,7 @@ def layer():
 
 def strengths(*objects):
     bpy.context.view_layer.update()
-    return [obj.active_material.node_tree.nodes[placement.STRENGTH].outputs[0].default_value for obj in objects]
+    return [obj.active_material.node_tree.nodes[osl_coordinates.STRENGTH].outputs[0].default_value for obj in objects]
 
 
 def emit(output):
@@ -91,7 +92,7 @@ def test_a_mesh_that_the_recipe_displaced_is_not_displaced_again(scene):
 
 def test_main_settings_reach_the_sockets_without_compiling(scene, monkeypatch):
     bpy.ops.noiseloom.create_osl_material()
-    monkeypatch.setattr(scripts, "compile_node", lambda _: pytest.fail("compiled"))
+    monkeypatch.setattr(osl_scripts, "compile_node", lambda _: pytest.fail("compiled"))
     layer().seed, layer().frequency, layer().octaves, layer().gain = -(2**31), 0.8, 2.5, 0.3
     bpy.context.view_layer.update()
     assert script().inputs["Frequency"].default_value == pytest.approx(0.8)
@@ -134,7 +135,7 @@ def test_a_compile_error_is_reported_and_stops_the_old_shader(scene, monkeypatch
     bpy.ops.noiseloom.create_osl_material()
     kept = bpy.context.object.active_material.noiseloom
     with monkeypatch.context() as patch:
-        patch.setattr(material, "material_script", lambda _: "shader broken() { missing_name = 1; }")
+        patch.setattr(osl_materials, "material_script", lambda _: "shader broken() { missing_name = 1; }")
         layer().family = "VALUE"
         bpy.context.view_layer.update()
         assert "missing_name" in kept.fault
@@ -154,7 +155,7 @@ def test_a_broken_recipe_stops_the_shader_until_it_is_mended(scene):
     settings = scene.noiseloom_recipe.noiseloom
     layer().rotation, settings.period = (0, 0, 0.3), (2, 2, 0)
     bpy.context.view_layer.update()
-    assert "cannot tile" in bpy.context.object.active_material.noiseloom.fault
+    assert "cannot tile" in scheduler.problem(bpy.context.object.active_material)
     assert not script().bytecode
     layer().rotation, settings.period = (0, 0, 0), (0, 0, 0)
     bpy.context.view_layer.update()
@@ -188,13 +189,13 @@ def test_a_renamed_script_node_still_follows(scene):
     node = script()
     node.name, layer().family, layer().seed = "Rock", "VALUE", 77
     bpy.context.view_layer.update()
-    node.name = material.SCRIPT
+    node.name = osl_material.SCRIPT
     assert node.inputs["Seed"].default_value == 77
 
 
 def test_the_users_color_range_outlasts_a_compile(scene):
     bpy.ops.noiseloom.create_osl_material()
-    low = script().id_data.nodes[material.RANGE].inputs[1]
+    low = script().id_data.nodes[osl_material.RANGE].inputs[1]
     low.default_value, layer().offset = -0.25, (1, 0, 0, 0)
     bpy.context.view_layer.update()
     assert low.default_value == -0.25
@@ -318,7 +319,7 @@ def test_a_mesh_that_takes_another_recipe_gets_no_second_relief(scene):
     bpy.ops.noiseloom.displace()
     bpy.ops.noiseloom.create_osl_material(strength=0.25)
     bpy.ops.noiseloom.copy_recipe()
-    assert bpy.context.object.noiseloom.recipe != bpy.context.object.active_material.noiseloom.recipe
+    assert bpy.context.object.noiseloom.recipe == bpy.context.object.active_material.noiseloom.recipe
     assert (strengths(bpy.context.object), script().inputs["Vector"].is_linked) == ([0], True)
     bpy.ops.noiseloom.remove_displacement()
     assert strengths(bpy.context.object) == [0.25]

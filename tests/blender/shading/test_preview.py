@@ -12,8 +12,8 @@ import displaced_sphere as sphere
 import noiseloom
 from noiseloom import presets
 from noiseloom.backends.shader.blocks import Block
-from noiseloom.blender import recipes
-from noiseloom.blender.shading import device, preview
+from noiseloom.blender.data import recipes
+from noiseloom.blender.gpu import device, preview
 from noiseloom.shaders import preview as shading
 
 VIEW = Matrix.Translation((0, 0, -5))

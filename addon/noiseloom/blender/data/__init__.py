@@ -1,0 +1,1 @@
+"""Read and write Blender's data: properties, meshes, modifiers, images and nodes."""

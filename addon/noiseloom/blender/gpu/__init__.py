@@ -1,0 +1,1 @@
+"""The recipe on the GPU: the viewport preview, and bakes."""

@@ -1,0 +1,1 @@
+"""Work that is done once, when the user asks for it."""
