@@ -169,6 +169,16 @@ def test_linked_duplicates_store_equal_results_once(tmp_path, is_subdivided):
     assert file_size(tmp_path / "a.blend") < 2.2 * one
 
 
+def test_twins_in_two_scenes_each_show_their_own_frame(use_recipe, tmp_path):
+    use_recipe(MOVING)
+    first, second = grid(4), bpy.data.scenes.new("Second")
+    ops.displace()
+    second.collection.objects.link(first.copy())
+    second.frame_current, expected = 20, shown(first)[0]
+    reopen(tmp_path / "a.blend", with_addon=False)
+    np.testing.assert_array_equal(shown(bpy.data.objects["Grid"])[0], expected)
+
+
 def test_duplicates_share_their_baked_frames(use_recipe, tmp_path):
     use_recipe(MOVING)
     grid(32)

@@ -238,6 +238,12 @@ def turn_in_edit_mode(obj):
     return obj
 
 
+def turn_its_vertices(obj):
+    obj.data.vertices.foreach_set("co", positions(obj.data)[:, [1, 2, 0]].ravel())
+    obj.data.update()
+    return obj
+
+
 APPLIES = {
     "ours": ops.apply_displacement,
     "modifier": lambda: bpy.ops.object.modifier_apply(modifier="Noiseloom Displace"),
@@ -246,7 +252,7 @@ APPLIES = {
 
 
 @pytest.mark.parametrize("apply", APPLIES)
-@pytest.mark.parametrize("change", [join_to_a_turned_object, mirror, turn_in_edit_mode])
+@pytest.mark.parametrize("change", [join_to_a_turned_object, mirror, turn_in_edit_mode, turn_its_vertices])
 def test_an_applied_mesh_behaves_like_any_other(use_recipe, change, apply):
     use_recipe(ROUGH)
     obj = ball()

@@ -83,7 +83,7 @@ class Displacement(Result[Object]):
             self.is_animated |= is_hidden and not obj.hide_render and obj.name in scene.objects
             if not (now.is_for_file and not obj.data.is_editmode):
                 return
-            scene = next((other for other in (scene, *blend_data().scenes) if obj.name in other.objects), scene)
+            scene = _scene_of(obj, scene)
         self.refresh(obj, scene, depsgraph)
 
     def store(self, block: Object) -> None:
@@ -109,10 +109,8 @@ class Displacement(Result[Object]):
         reading = displacement_inputs.reading(obj, stack.builders, depsgraph)
         key = (obj.data.session_uid, len(obj.data.vertices), obj.vertex_groups.keys(), reading)
         if self.checksum is None or self.checksum[0] != key:
-            self.mesh_uid, self.checksum = (
-                obj.data.session_uid,
-                (key, displacement_inputs.checksum(obj, stack.builders)),
-            )
+            self.mesh_uid = obj.data.session_uid
+            self.checksum = key, displacement_inputs.checksum(obj, stack.builders)
         source = repr((self.checksum[1], reading))
         return Request(inputs, stack, source, mesh_results.stamp(inputs, source, stack.is_posed))
 
@@ -183,10 +181,15 @@ class Displacement(Result[Object]):
                 mesh_results.store(mesh, self.surfaces[key], request.inputs, request.stamp, request.stack.is_posed)
 
 
+def _scene_of(obj: Object, present: Scene) -> Scene:
+    """The scene whose frame the object shows."""
+    return next((scene for scene in (present, *blend_data().scenes) if obj.name in scene.objects), present)
+
+
 def _stamp(result: Displacement, obj: Object, scene: Scene, depsgraph: Depsgraph | None) -> str | None:
     """None for an object that keeps what it has, because it is baked or broken."""
     try:
-        return None if modifiers.is_baked(obj) else result.request(obj, scene, depsgraph).stamp
+        return None if modifiers.is_baked(obj) else result.request(obj, _scene_of(obj, scene), depsgraph).stamp
     except ValueError:
         return None
 

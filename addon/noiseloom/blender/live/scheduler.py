@@ -31,7 +31,10 @@ _COLLECTIONS = {"OBJECT": "objects", "IMAGE": "images", "MATERIAL": "materials"}
 class _Schedule:
     """Dicts whose values are None serve as sets that keep their order."""
 
-    def __init__(self, kinds: Iterable[type[Result[Any]]] = (), observers: Iterable[Observer] = ()) -> None:
+    def __init__(self) -> None:
+        self.reset((), ())
+
+    def reset(self, kinds: Iterable[type[Result[Any]]], observers: Iterable[Observer]) -> None:
         self.observers = tuple(observers)
         self.results: dict[type[Result[Any]], dict[int, Result[Any]]] = {kind: {} for kind in kinds}
         self.readers: dict[int, dict[Result[Any], None]] = defaultdict(dict)  # By source; each also reads itself.
@@ -281,7 +284,7 @@ def _after_undo(*_: object) -> None:
 
 
 def forget(*_: object) -> None:
-    _schedule.__init__(_schedule.results, _schedule.observers)  # type: ignore[misc]
+    _schedule.reset(_schedule.results, _schedule.observers)
     undo_guard.forget()
 
 
@@ -292,7 +295,7 @@ def _after_loading(*_: object) -> None:
 
 def start(kinds: Iterable[type[Result[Any]]], observers: Iterable[Observer]) -> None:
     """The kinds run in this order."""
-    _schedule.__init__(kinds, observers)  # type: ignore[misc]
+    _schedule.reset(kinds, observers)
     bpy.app.timers.register(_tick, persistent=True)
 
 
