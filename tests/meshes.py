@@ -74,10 +74,16 @@ def degrees(a, b):
 def shading_errors(obj):
     """The angle between each corner's shading normal and its face, for the faces that have an area."""
     mesh = evaluated(obj)
-    sizes = array(mesh.polygons, "loop_total", 1, np.int32)[:, 0]
-    has_area = array(mesh.polygons, "area", 1)[:, 0].repeat(sizes) > 1e-9
-    faces, corners = array(mesh.polygon_normals).repeat(sizes, axis=0)[has_area], array(mesh.corner_normals)[has_area]
-    return np.degrees(np.arccos(np.clip((faces * corners).sum(axis=1), -1, 1)))
+    if not mesh.polygons:
+        return np.zeros(0)
+    # Blender's normals of faces are no help, since it takes them from any custom normals.
+    starts, sizes = (array(mesh.polygons, key, 1, np.int32)[:, 0] for key in ("loop_start", "loop_total"))
+    points, following = positions(mesh)[corner_vertices(mesh)], np.arange(len(mesh.loops)) + 1
+    following[starts + sizes - 1] = starts
+    faces = np.add.reduceat(np.cross(points, points[following]), starts).repeat(sizes, axis=0)
+    has_area = np.linalg.norm(faces, axis=1) > 1e-7
+    cosines = (unit(faces[has_area]) * array(mesh.corner_normals)[has_area]).sum(axis=1)
+    return np.degrees(np.arccos(cosines.clip(-1, 1)))
 
 
 def value(recipe, points):

@@ -1,6 +1,7 @@
 import json
 
 import bpy
+import numpy as np
 import pytest
 
 import noiseloom
@@ -30,27 +31,51 @@ def use_recipe(tmp_path):
 
 
 @pytest.fixture
-def rendered():
-    """Render a frame, and return the positions that the engine was given for an object."""
-    seen = {}
+def spy():
+    """Render with an engine that notes, for each frame, the matrix and the positions of each mesh by name."""
+    frames = []
 
     class Spy(bpy.types.RenderEngine):
         bl_idname = bl_label = "SPY"
 
         def render(self, depsgraph):
-            seen.update({obj.name: positions(obj.data) for obj in depsgraph.objects if obj.type == "MESH"})
+            meshes = [obj for obj in depsgraph.objects if obj.type == "MESH"]
+            frames.append({obj.name: (np.array(obj.matrix_world), positions(obj.data)) for obj in meshes})
 
-    def render(obj, frame=None):
+    def render(**options):
         scene = bpy.context.scene
         scene.render.engine, scene.render.resolution_x, scene.render.resolution_y = "SPY", 8, 8
         if scene.camera is None:
             scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
             scene.collection.objects.link(scene.camera)
-        if frame is not None:
-            scene.frame_current = frame
-        bpy.ops.render.render()
-        return seen[obj.name]
+        frames.clear()
+        bpy.ops.render.render(**options)
+        return frames
 
     bpy.utils.register_class(Spy)
     yield render
     bpy.utils.unregister_class(Spy)
+
+
+@pytest.fixture
+def rendered(spy):
+    """Render a frame, and return the positions that the engine was given for an object."""
+
+    def render(obj, frame=None):
+        if frame is not None:
+            bpy.context.scene.frame_current = frame
+        return spy()[0][obj.name][1]
+
+    return render
+
+
+@pytest.fixture
+def rendered_frames(spy, tmp_path):
+    """Render an animation, and return an object's positions in the world in each frame."""
+
+    def render(obj, count):
+        bpy.context.scene.frame_end, bpy.context.scene.render.filepath = count, str(tmp_path / "frame")
+        seen = [frame[obj.name] for frame in spy(animation=True)]
+        return [points @ matrix[:3, :3].T + matrix[:3, 3] for matrix, points in seen]
+
+    return render

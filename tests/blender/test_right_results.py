@@ -146,6 +146,95 @@ def test_a_baked_animation_keeps_its_creases_and_the_renders_level(use_recipe, r
     np.testing.assert_allclose(rendered(obj), in_render, atol=1e-6)
 
 
+def key(owner, name, first, last, index=-1):
+    for frame, setting in ((1, first), (3, last)):
+        setattr(owner, name, setting)
+        owner.keyframe_insert(name, frame=frame, index=index)
+
+
+def keyed_array(obj):
+    key(obj.modifiers.new("Array", "ARRAY"), "count", 1, 3)
+    obj.modifiers.move(1, 0)
+
+
+def moving_twin(obj):
+    obj.noiseloom.space = "WORLD"
+    bpy.context.collection.objects.link(obj.copy())
+    bpy.context.view_layer.update()
+
+
+def keyed_shape(obj):
+    obj.shape_key_add()
+    shape = obj.shape_key_add()
+    shape.points[0].co.x -= 5
+    key(shape, "value", 0, 1)
+
+
+@pytest.mark.parametrize("set_up", [keyed_array, moving_twin, keyed_shape])
+def test_a_rendered_animation_keeps_the_users_keyframes(use_recipe, rendered_frames, set_up):
+    use_recipe(MOVING)
+    obj = grid(4, size=6)
+    ops.displace()
+    set_up(obj)
+    key(obj, "location", (0, 0, 0), (3, 0, 0))
+    expected = []
+    for frame in (3, 2, 1):
+        bpy.context.scene.frame_set(frame)
+        expected.insert(0, shown(obj)[0] + obj.location)
+    for found, wanted in zip(rendered_frames(obj, 3), expected, strict=True):
+        np.testing.assert_allclose(found, wanted, atol=1e-5)
+
+
+def test_a_rigid_body_cache_outlasts_a_moving_floor(use_recipe):
+    use_recipe(MOVING)
+    grid(4, size=30)
+    ops.displace()
+    bpy.ops.rigidbody.object_add(type="PASSIVE")
+    cube, played = add("cube", location=(0, 0, 20)), {}
+    bpy.ops.rigidbody.object_add()
+    for frame in (*range(1, 21), 10, 11, 15):
+        bpy.context.scene.frame_set(frame)
+        assert cube.matrix_world.translation.z == played.setdefault(frame, cube.matrix_world.translation.z)
+    assert played[15] < played[11] < 20
+
+
+def test_the_detail_map_of_a_baked_animation_moves_as_when_live(use_recipe):
+    use_recipe({**DETAILED, "evolve": 3})
+    grid(8)
+    ops.displace()
+    ops.bake_detail(width=16, height=16)
+    bpy.context.scene.frame_set(4)
+    live = pixels("Grid Normal")
+    ops.bake_animation(frame_end=5)
+    for frame in (1, 4):
+        bpy.context.scene.frame_set(frame)
+    np.testing.assert_allclose(pixels("Grid Normal"), live, atol=1e-5)
+
+
+def test_the_detail_map_of_an_instanced_object_follows(use_recipe):
+    use_recipe(DETAILED)
+    obj, collection = grid(8), bpy.data.collections.new("Rocks")
+    ops.displace()
+    ops.bake_detail(width=16, height=16)
+    before = pixels("Grid Normal")
+    collection.objects.link(obj)
+    bpy.context.scene.collection.objects.unlink(obj)
+    bpy.ops.object.collection_instance_add(collection="Rocks")
+    ops.new_seed()
+    assert np.abs(pixels("Grid Normal") - before).mean() > 0.01
+
+
+def test_a_duplicate_gets_a_detail_map_of_its_own(use_recipe):
+    use_recipe(DETAILED)
+    first = grid(8)
+    ops.displace()
+    for step in (bpy.ops.object.duplicate, lambda: None):
+        ops.bake_detail(width=8, height=8)
+        step()
+    maps = [obj.active_material.node_tree.nodes["Image Texture"].image.name for obj in (first, bpy.context.object)]
+    assert maps == ["Grid Normal", "Grid.001 Normal"]
+
+
 def file_size(path):
     bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=False)
     return path.stat().st_size
@@ -238,11 +327,14 @@ COPIES = {
 }
 
 
-@pytest.mark.parametrize("is_baked", [False, True])
+@pytest.mark.parametrize(("is_baked", "was_displaced"), [(False, False), (True, False), (False, True)])
 @pytest.mark.parametrize("copy", COPIES)
-def test_a_copied_modifier_brings_its_recipe_and_settings(use_recipe, copy, is_baked):
+def test_a_copied_modifier_brings_its_recipe_and_settings(use_recipe, copy, is_baked, was_displaced):
     recipe = use_recipe({**GENTLE, "octaves": 1})
-    other, first = grid(5, size=7), grid(8)
+    other = grid(5, size=7)
+    if was_displaced:
+        ops.displace()
+    first = grid(8)
     ops.displace(strength=0.7, mid_level=0.2)
     if is_baked:
         ops.bake_animation(frame_end=2)

@@ -119,6 +119,18 @@ def test_in_a_window_the_timer_finishes_long_work_and_spares_a_stroke_made_meanw
     np.testing.assert_array_equal(pixels("recipe Normal"), painted)
 
 
+def test_the_timer_secures_an_image_after_save_as(use_recipe, tmp_path):
+    use_recipe(GENTLE)
+    ops.bake(width=8, height=8, maps={"HEIGHT"})
+    expected = pixels(image := bpy.data.images[0])
+    with bpy.context.temp_override(edit_image=image):
+        bpy.ops.image.save_as(filepath=str(tmp_path / "height.png"))
+    scheduler._tick()
+    image.reload()
+    np.testing.assert_array_equal(pixels(image), expected)
+    assert [scheduler._tick() for _ in range(3)][-1] == scheduler._IDLE_SECONDS
+
+
 def test_an_unlocked_renders_thread_leaves_the_writing_to_the_main_thread(use_recipe, monkeypatch):
     """The window tour does this with a real render."""
     use_recipe({**GENTLE, "evolve": 1})

@@ -6,7 +6,8 @@ import pytest
 
 import noiseloom
 from baked_scenes import first_layer, pixels
-from meshes import GENTLE, add, grid, select, shown
+from meshes import GENTLE, add, attribute, grid, select, shown
+from noiseloom.blender.data import modifiers
 from users_work import holds_pixels, instances, material, reopen, scatter, set_pixels
 
 ops = bpy.ops.noiseloom
@@ -151,6 +152,19 @@ def test_a_painting_is_set_aside_when_its_image_is_wanted_again(use_recipe, tmp_
     np.testing.assert_array_equal(pixels("recipe Color Painted"), painted)
 
 
+def test_a_painting_survives_the_undo_of_an_edit_that_froze_it(use_recipe, tmp_path):
+    use_recipe(GENTLE)
+    ops.bake(width=8, height=8, maps={"HEIGHT"})
+    reopen(tmp_path / "a.blend")
+    painted = set_pixels(bpy.data.images[0], pixels("recipe Height")[::-1])
+    for step in (lambda: None, lambda: None, edit):
+        step()
+        bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    reopen(tmp_path / "a.blend", with_addon=False)
+    np.testing.assert_array_equal(pixels("recipe Height"), painted)
+
+
 def test_a_lost_file_harms_no_other_image_and_baking_repairs_it(use_recipe, tmp_path, capfd):
     recipe = use_recipe(GENTLE, name="A")
     ops.bake(width=8, height=8, maps={"HEIGHT"})
@@ -222,6 +236,63 @@ def test_save_as_leaves_a_bake_exact_and_live(use_recipe, tmp_path, was_saved):
     edit()
     assert not holds_pixels(expected)
     assert (tmp_path / "height.png").read_bytes() == exported
+
+
+def bake_two_tiles():
+    for corner in grid(2).data.uv_layers[0].uv:
+        corner.vector.x *= 2
+    ops.bake(domain="SURFACE", width=8, height=8)
+
+
+def test_unpacked_tiles_do_not_overwrite_each_other(use_recipe, tmp_path):
+    use_recipe(GENTLE)
+    bake_two_tiles()
+    expected = {image.name: pixels(image) for image in bpy.data.images}
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    bpy.ops.file.unpack_all(method="WRITE_LOCAL")
+    reopen(tmp_path / "a.blend")
+    assert len(list((tmp_path / "textures").iterdir())) == 4
+    for name, values in expected.items():
+        np.testing.assert_array_equal(pixels(name), values)
+    edit()
+    assert not holds_pixels(expected["Grid Height"])
+
+
+def test_a_painted_tile_is_saved_while_the_others_are_not_loaded(use_recipe, tmp_path):
+    use_recipe(GENTLE)
+    bake_two_tiles()
+    for number in (7, 8):
+        bpy.data.images["Grid Height"].pixels[0] = number
+        reopen(tmp_path / "a.blend")
+        image = bpy.data.images["Grid Height"]
+        assert (image.pixels[0], len(image.packed_files)) == (number, 2)
+
+
+def test_apply_keeps_what_the_modifiers_and_the_mesh_held(use_recipe, tmp_path):
+    use_recipe(GENTLE)
+    obj = grid(4)
+    obj.data["note"] = "mine"
+    obj.modifiers.new("Cut", "BOOLEAN").collection = bpy.data.collections.new("Cutters")
+    socket = scatter(obj).interface.new_socket("Map", socket_type="NodeSocketImage")
+    modifiers.set_inputs(obj.modifiers["Scatter"], {socket.name: bpy.data.images.new("Density", 2, 2)})
+    bpy.data.node_groups["Scatter"].nodes.remove(bpy.data.node_groups["Scatter"].nodes["Instance on Points"])
+    ops.displace()
+    ops.apply_displacement()
+    reopen(tmp_path / "a.blend", with_addon=False)
+    assert (bpy.data.meshes["Grid"]["note"], bpy.data.collections.keys(), bpy.data.images.keys()) == (
+        "mine",
+        ["Cutters"],
+        ["Density"],
+    )
+
+
+def test_an_applied_mesh_keeps_its_heights_through_another_displacement():
+    ops.add_terrain(resolution=8, size=50)
+    ops.apply_displacement()
+    expected = attribute(bpy.context.object, "noiseloom_height")
+    ops.displace()
+    ops.remove_displacement()
+    np.testing.assert_array_equal(attribute(bpy.context.object, "noiseloom_height"), expected)
 
 
 def test_scattered_instances_are_kept_and_unharmed(use_recipe, tmp_path):

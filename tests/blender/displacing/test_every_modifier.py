@@ -122,9 +122,9 @@ def errors_with(steps):
     return found
 
 
-def assert_no_worse(ours, blenders, factor=1.1):
-    # Faces only approximate the surface. On this mesh the true normals lie 4% further from them than their mean.
-    assert ours <= factor * blenders + 0.01
+def assert_no_worse(ours, blenders):
+    # Faces only approximate the surface. On this mesh the true normals lie 14% further from them than Blender's do.
+    assert ours <= 1.2 * blenders + 0.01
 
 
 @pytest.mark.parametrize("is_applied", [False, True])
@@ -138,8 +138,10 @@ def test_a_modifier_after_it(use_recipe, kind, is_applied):
             ops.apply_displacement()
         modify(obj, kind)
 
-    # An applied mesh has ordinary custom normals, which keep their lean even where a modifier flattens the relief.
-    assert_no_worse(*errors_with(steps), factor=1.15 if is_applied else 1.1)
+    ours, blenders = errors_with(steps)
+    assert_no_worse(ours, blenders)
+    if kind in ("SMOOTH", "SHRINKWRAP", "CAST", "MIRROR", "SOLIDIFY", "ARRAY", "BOOLEAN") and not is_applied:
+        assert ours == pytest.approx(blenders)
 
 
 @pytest.mark.parametrize("kind", TYPES)

@@ -131,6 +131,19 @@ def test_keyframes_and_time_reach_a_rendered_frame(scene, tmp_path):
     assert_shows(pixels(str(tmp_path / "frame0013.exr")), time=0.5)
 
 
+def test_the_users_keyframes_in_the_material_reach_a_rendered_animation(scene, tmp_path):
+    layer().use_evolve = True
+    bpy.ops.noiseloom.create_osl_material()
+    emit("Value")
+    strength = script().id_data.nodes["Emission"].inputs["Strength"]
+    for frame in (2, 1):
+        strength.default_value = frame - 1
+        strength.keyframe_insert("default_value", frame=frame)
+    scene.frame_end, scene.render.filepath = 2, str(tmp_path / "frame")
+    bpy.ops.render.render(animation=True)
+    assert_shows(pixels(str(tmp_path / "frame0002.exr")), time=1 / 24)
+
+
 def test_a_compile_error_is_reported_and_stops_the_old_shader(scene, monkeypatch):
     bpy.ops.noiseloom.create_osl_material()
     kept = bpy.context.object.active_material.noiseloom

@@ -1,4 +1,4 @@
-"""Keep keyframes and drivers right when their settings move in a list or are scaled."""
+"""Keep keyframes and drivers right when their settings move in a list, are scaled, or change during a render."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -8,7 +8,7 @@ import bpy
 
 from ...presets.scaling import Growth
 from .datablocks import needs_copy
-from .types import Object, Texture
+from .types import NodeTree, Object, Texture
 
 
 def refuse_tweaked(*blocks: Texture | Object) -> None:
@@ -16,6 +16,14 @@ def refuse_tweaked(*blocks: Texture | Object) -> None:
     for block in blocks:
         if block.animation_data and block.animation_data.use_tweak_mode:
             raise ValueError(f"Stop tweaking the action of {block.name} in the NLA editor first")
+
+
+def evaluate_again(block: Object | NodeTree) -> None:
+    """After a handler changes a datablock, a render copies it again, and applies its keyframes only if told to."""
+    if animation := block.animation_data:
+        strips = [strip for track in animation.nla_tracks for strip in track.strips]
+        for action in filter(None, (animation.action, *(strip.action for strip in strips))):
+            action.update_tag(refresh={"TIME"})
 
 
 def _curves(

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from .types import Mesh, Modifier, Object, Texture
+from .types import ID, Mesh, Modifier, Object, Texture
 
 ROLE = "noiseloom_role"  # This key marks a node group as ours, whatever the user renames it to.
 DISPLACE, FOLLOW = "displace", "follow"
@@ -15,6 +15,8 @@ DEFORMERS = {
     *("SIMPLE_DEFORM", "SMOOTH", "CORRECTIVE_SMOOTH", "LAPLACIANSMOOTH", "SURFACE_DEFORM", "WARP", "WAVE"),
     *("CLOTH", "SOFT_BODY", "MESH_CACHE"),
 }
+# These of them are meant to take relief away, which exact normals would go on showing.
+_FLATTENERS = {"CAST", "SHRINKWRAP", "SMOOTH", "CORRECTIVE_SMOOTH", "LAPLACIANSMOOTH"}
 # These read the mesh and pass it on.
 _BYSTANDERS = {"COLLISION", "PARTICLE_SYSTEM", "SURFACE", "FLUID", "DYNAMIC_PAINT"}
 # These leave every vertex and its normal as they are. Blender's others copy a fixed normal onto faces that they turn.
@@ -47,7 +49,7 @@ class Stack(NamedTuple):
 
     @property
     def keeps_normals(self) -> bool:
-        return all(modifier.type in DEFORMERS | HARMLESS_TO_NORMALS for modifier in self.after)
+        return all(modifier.type in (DEFORMERS - _FLATTENERS) | HARMLESS_TO_NORMALS for modifier in self.after)
 
     @property
     def is_simulated(self) -> bool:
@@ -99,6 +101,15 @@ def operands(obj: Object) -> list[Object]:
     return list(filter(None, found))
 
 
+def datablocks_of(modifier: Modifier) -> list[ID]:
+    """All that its settings and inputs point to."""
+    values = [getattr(modifier, prop.identifier) for prop in modifier.bl_rna.properties if prop.type == "POINTER"]
+    items = modifier.node_group.interface.items_tree if modifier.type == "NODES" and modifier.node_group else ()
+    pointers = [item for item in items if getattr(item, "in_out", "") == "INPUT" and hasattr(item, "default_value")]
+    values += [_read_input(modifier, item.identifier) for item in pointers]
+    return [value for value in values if isinstance(value, ID)]
+
+
 def carriers(obj: Object, inputs: tuple[str, ...] = CARRIERS) -> list[Object]:
     modifier = find(obj)
     return [carrier for name in inputs if (carrier := get_input(modifier, name))] if modifier else []
@@ -114,9 +125,13 @@ def _identifier(modifier: Modifier, name: str) -> str:
 
 
 def get_input(modifier: Modifier, name: str) -> Any:
+    return _read_input(modifier, _identifier(modifier, name))
+
+
+def _read_input(modifier: Modifier, identifier: str) -> Any:
     if hasattr(modifier, "properties"):  # Blender 5.2 moved the inputs there.
-        return getattr(modifier.properties.inputs, _identifier(modifier, name)).value
-    return modifier.get(_identifier(modifier, name))
+        return getattr(getattr(modifier.properties.inputs, identifier, None), "value", None)
+    return modifier.get(identifier)
 
 
 def set_inputs(modifier: Modifier, values: dict[str, object]) -> None:

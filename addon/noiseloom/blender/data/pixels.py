@@ -120,19 +120,28 @@ def _load_tiles(image: Image, job: Job, tiles: Sequence[Floats]) -> None:
         image.reload()
         image.pack()
     image.filepath_raw = f"//{safe_name(image.name)}.<UDIM>.{form.kind}"
+    name_tiles(image)
+
+
+def name_tiles(image: Image) -> None:
+    """Unpack writes each tile under the name that it was packed with, which must be no other image's."""
+    for packed in image.packed_files:
+        packed.filepath = image.filepath_raw.replace("<UDIM>", str(packed.tile_number))
 
 
 def pack(image: Image) -> None:
     """Put the pixels into the .blend, unless they are there or the image's own file holds them exactly."""
-    if not image.is_dirty and (image.packed_files or _is_in_its_file(image)):
+    if not image.is_dirty and _is_in_its_file(image):
         return
     if not image.is_dirty:
         image.pixels[0] = image.pixels[0]  # Or Blender would pack the file instead.
-    image.pack()
+    # Packing drops the old files first, and then fails at any tile that is not loaded. Asking for its size loads it.
+    if image.source != "TILED" or all(tile.size[0] for tile in image.tiles):
+        image.pack()
 
 
 def _is_in_its_file(image: Image) -> bool:
-    """It is after Unpack, but seldom after Save As, which clips and rounds."""
+    """Packed or not. Save As clips and rounds, and undo takes back a packed file but not the pixels."""
     if image.source == "GENERATED":
         return False
     reloaded = image.copy()

@@ -35,6 +35,8 @@ class BakedImage(Result[Image]):
         super().__init__(block)
         self.work: _Work | None = None
         self.written: dict[str, None] = {}  # The checksums of all that we wrote, with the latest last.
+        self.was_undone = False  # Since the last time that it was stored, an undo may have taken back its packed file.
+        self.checked_file = ("", "")  # The path, and the checksum of the pixels that it was compared with.
         # The surface of the last bake, after its stamp. With it a map stays put on a posed mesh.
         self.surface: tuple[str, Domain | None] = ("", None)
 
@@ -49,8 +51,17 @@ class BakedImage(Result[Image]):
         # Deleting an object is reported as a change to its scene.
         return [*textures, *actions, state.object, *(surfaces.scenes_of(state.object) if state.object else ())]
 
+    def notice(self, reshaped: set[int] | None) -> None:
+        self.was_undone |= reshaped is None
+
+    def has_changed_unreported(self) -> bool:
+        return bool((image := self.find()) and self._has_new_file(image))
+
     def update(self, block: Image, now: Round) -> None:
         image, state = block, block.noiseloom
+        if self._has_new_file(image):
+            self.checked_file = image.filepath_raw, state.checksum
+            self.store(image)
         migration.upgrade_image(image)
         self._follow_object(image)
         self.follows_time = self.is_animated = False
@@ -63,7 +74,9 @@ class BakedImage(Result[Image]):
             if state.packed_checksum != state.checksum:
                 self.store(image)
             return
-        if state.object and (state.object.name not in now.scene.objects or state.object.data.is_editmode):
+        # An object that is in no scene shows through a collection's instances.
+        scenes = surfaces.scenes_of(state.object) if state.object else []
+        if (scenes and now.scene not in scenes) or (state.object and state.object.data.is_editmode):
             return
         if bake_jobs.is_keyed(state.recipe, job.area) and (now.is_new_frame or now.is_render):
             return  # A flipbook holds all frames, wherever the playhead is.
@@ -92,13 +105,19 @@ class BakedImage(Result[Image]):
         state = block.noiseloom
         if self.work:
             self._advance(block, math.inf)
-        if not block.is_dirty and block.packed_files and state.packed_checksum == state.checksum:
+        seems_packed = not block.is_dirty and block.packed_files and state.packed_checksum == state.checksum
+        was_undone, self.was_undone = self.was_undone, False
+        if seems_packed and not (was_undone and block.has_data):
             return
         condition = self.examine(block)
         if condition is Condition.PAINTED:
             _freeze(block)
-        elif condition is Condition.CURRENT:
+        elif condition is Condition.CURRENT and not seems_packed:
+            had_file = block.source == "FILE" and not block.packed_files
             pixels.pack(block)
+            if had_file and block.packed_files:
+                # Otherwise Reload would pack that file in place of these pixels.
+                block.filepath_raw = block.packed_files[0].filepath = ""
             state.packed_checksum = state.checksum
 
     def examine(self, image: Image) -> Condition:
@@ -127,16 +146,21 @@ class BakedImage(Result[Image]):
             elif not modifiers.find(obj) and applied_meshes.is_applied(obj):
                 state.use_live = False
 
+    def _has_new_file(self, image: Image) -> bool:
+        """Save As makes the image read a file that has seldom kept its values, also in a copy or an autosave."""
+        reads_a_file = image.source == "FILE" and not (image.is_dirty or image.packed_files)
+        return reads_a_file and (image.filepath_raw, image.noiseloom.checksum) != self.checked_file
+
     def _is_outdated(self, image: Image) -> bool:
         """Undo takes back an image's job but not its pixels, and Blender can drop the pixels but keep the job."""
         state = image.noiseloom
-        was_undone = next(reversed(self.written), state.checksum) != state.checksum
-        if state.is_painted or not (was_undone or pixels.may_have_been_dropped(image)):
+        job_went_back = next(reversed(self.written), state.checksum) != state.checksum
+        if state.is_painted or not (job_went_back or pixels.may_have_been_dropped(image)):
             return False
         condition = self.examine(image)
         # A tiled image goes by its packed files, which undo does take back, though not the pixels read from them.
         return condition is Condition.OUTDATED or (
-            condition is Condition.CURRENT and was_undone and image.source == "TILED"
+            condition is Condition.CURRENT and job_went_back and image.source == "TILED"
         )
 
     def _restore(self, image: Image, now: Round) -> None:

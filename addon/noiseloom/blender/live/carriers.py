@@ -1,7 +1,7 @@
 """Hidden objects whose meshes hold a displacement's attributes when the object's own mesh cannot.
 
 That is when earlier modifiers build another mesh, when the mesh is linked or is shared with an object that needs
-another result, and when a simulation would restart at each change to it. A finer mesh for renders has its own carrier.
+another result, and when changing it would upset a simulation or shape keys. A finer mesh for renders has its own.
 """
 
 from collections.abc import Iterable, Sequence

@@ -9,6 +9,7 @@ from ..data import (
     built_meshes,
     datablocks,
     displacement_inputs,
+    keyframes,
     masks,
     mesh_results,
     modifiers,
@@ -31,6 +32,8 @@ class Request(NamedTuple):
     stack: Stack
     source: str  # A checksum of all that the surface depends on.
     stamp: str
+    scene: Scene
+    depsgraph: Depsgraph | None
 
 
 class Displacement(Result[Object]):
@@ -85,6 +88,8 @@ class Displacement(Result[Object]):
                 return
             scene = _scene_of(obj, scene)
         self.refresh(obj, scene, depsgraph)
+        if now.is_render:
+            keyframes.evaluate_again(obj)
 
     def store(self, block: Object) -> None:
         if modifiers.find(block):
@@ -93,14 +98,18 @@ class Displacement(Result[Object]):
     def refresh(self, obj: Object, scene: Scene, depsgraph: Depsgraph | None, needs_carrier: bool = False) -> None:
         """Without a depsgraph, the settings are read from the original datablocks."""
         self.follows_time = self.is_animated = False
-        if not modifiers.is_baked(obj):
+        is_baked = modifiers.is_baked(obj)
+        # The modifier of a baked object reads its frames, but its maps still need the carriers at the present frame.
+        if not is_baked or (obj.noiseloom.recipe and scheduler.reader_count(obj)):
             request = self.request(obj, scene, depsgraph)
             self.follows_time = request.inputs.recipe.moves()
             is_keyed = obj.animation_data or obj.noiseloom.recipe.animation_data
             is_moved = request.inputs.to_noise is not None or not built_meshes.are_predictable(request.stack.builders)
             self.is_animated = bool(self.follows_time or is_keyed or is_moved)
-            self._find_room(obj, request, scene, depsgraph, needs_carrier)
-            self._compute(obj, request)
+            if not is_baked:
+                self._find_room(obj, request, needs_carrier)
+            if not is_baked or self._may_keep_carriers(obj, request):
+                self._compute(obj, request)
         has_creases = any(map(mesh_results.has_corner_normals, modifiers.result_meshes(obj)))
         modifier_stack.configure(obj, modifiers.stack(obj), has_creases, bool(scheduler.readers(obj, Borrower)))
 
@@ -112,7 +121,7 @@ class Displacement(Result[Object]):
             self.mesh_uid = obj.data.session_uid
             self.checksum = key, displacement_inputs.checksum(obj, stack.builders)
         source = repr((self.checksum[1], reading))
-        return Request(inputs, stack, source, mesh_results.stamp(inputs, source, stack.is_posed))
+        return Request(inputs, stack, source, mesh_results.stamp(inputs, source, stack.is_posed), scene, depsgraph)
 
     def needs_building(self, obj: Object, request: Request) -> bool:
         """Whether its carriers might not be what its modifiers build now."""
@@ -124,46 +133,42 @@ class Displacement(Result[Object]):
         known = (surface for (uid, _), surface in self.surfaces.items() if uid == mesh.session_uid)
         return (self.checksum and not self.problem and next(known, None)) or displacement_inputs.survey(obj, mesh)
 
-    def _find_room(
-        self, obj: Object, request: Request, scene: Scene, depsgraph: Depsgraph | None, needs_carrier: bool
-    ) -> None:
+    def _find_room(self, obj: Object, request: Request, needs_carrier: bool) -> None:
         """Choose the meshes that hold the result: the object's own, its carriers, another object's, or new ones."""
         builders, present, was_rebuilt = request.stack.builders, modifiers.carriers(obj), self.was_rebuilt
         self.was_rebuilt = False
-
-        def may_write(holder: Object | Mesh, mesh: Mesh) -> bool:
-            """Whether all that rely on the holder want the same result."""
-            if mesh_results.is_current(mesh, request.stamp):
-                return True
-            others = list(self._others(holder))
-            has_plain_users = holder == obj.data and len(others) + 1 < datablocks.user_count(holder)
-            relying = (pair for pair in others if mesh in modifiers.result_meshes(pair[1]))
-            is_free = holder.is_editable and not has_plain_users
-            return is_free and all(_stamp(*pair, scene, depsgraph) == request.stamp for pair in relying)
-
-        def are_built(candidates: list[Object]) -> bool:
-            return bool(candidates) and all(carrier.data.get(SOURCE) == request.source for carrier in candidates)
-
-        if not (needs_carrier or builders or request.stack.is_simulated or not datablocks.is_local(obj.data)):
-            # Asking every user of a shared mesh at each change would cost the square of their number.
-            is_settled = (
-                present and datablocks.is_shared(obj.data) and not mesh_results.is_current(obj.data, request.stamp)
-            )
-            if not is_settled and may_write(obj.data, obj.data):
-                carriers.replace(obj, [])
-                return
-        may_keep = are_built(present) and all(may_write(carrier, carrier.data) for carrier in present)
+        if not needs_carrier and _can_hold(obj, request) and self._may_write(obj.data, obj.data, request):
+            carriers.replace(obj, [])
+            return
+        may_keep = self._may_keep_carriers(obj, request)
         if may_keep and not (was_rebuilt and not built_meshes.are_predictable(builders)):
             return
-        twins = [modifiers.carriers(twin) for holder in (obj.data, *present[:1]) for _, twin in self._others(holder)]
-        if equal := next(
-            (c for c in twins if are_built(c) and mesh_results.is_current(c[0].data, request.stamp)), None
-        ):
-            carriers.replace(obj, equal)
+        theirs = (modifiers.carriers(twin) for holder in (obj.data, *present[:1]) for _, twin in self._others(holder))
+        equal = (
+            some
+            for some in theirs
+            if _are_built(some, request) and mesh_results.is_current(some[0].data, request.stamp)
+        )
+        if shared := next(equal, None):
+            carriers.replace(obj, shared)
         else:
-            carriers.build(obj, builders, scene, request.source, may_keep)
-        if all(modifiers.carriers(twin) for _, twin in self._others(obj.data)):
+            carriers.build(obj, builders, request.scene, request.source, may_keep)
+        if mesh_results.state(obj.data) and all(modifiers.carriers(twin) for _, twin in self._others(obj.data)):
             mesh_results.clear(obj.data)
+
+    def _may_keep_carriers(self, obj: Object, request: Request) -> bool:
+        present = modifiers.carriers(obj)
+        return _are_built(present, request) and all(self._may_write(one, one.data, request) for one in present)
+
+    def _may_write(self, holder: Object | Mesh, mesh: Mesh, request: Request) -> bool:
+        """Whether all that rely on a carrier, or on the object's own mesh, want the same result."""
+        if mesh_results.is_current(mesh, request.stamp):
+            return True
+        others = list(self._others(holder))
+        has_plain_users = holder == mesh and len(others) + 1 < datablocks.user_count(mesh)
+        relying = (pair for pair in others if mesh in modifiers.result_meshes(pair[1]))
+        is_free = holder.is_editable and not has_plain_users
+        return is_free and all(_stamp(*pair, request) == request.stamp for pair in relying)
 
     def _others(self, holder: ID) -> Iterator[tuple["Displacement", Object]]:
         """The other displaced objects that use a mesh or a carrier."""
@@ -181,15 +186,34 @@ class Displacement(Result[Object]):
                 mesh_results.store(mesh, self.surfaces[key], request.inputs, request.stamp, request.stack.is_posed)
 
 
+def _can_hold(obj: Object, request: Request) -> bool:
+    """Whether the object's own mesh is a fit place for the result."""
+    mesh = obj.data
+    # Each change to a mesh restarts its object's simulations, and makes a render forget its shape keys' keyframes.
+    is_sensitive = request.stack.is_simulated or obj.rigid_body or (mesh.shape_keys and mesh.shape_keys.animation_data)
+    # An applied mesh has heights and slopes of its own, which its materials read.
+    if request.stack.builders or is_sensitive or applied_meshes.is_applied(obj) or not datablocks.is_local(mesh):
+        return False
+    # A change to a shared mesh wakes all its users, so one that has gone its own way stays on its carriers.
+    is_apart = request.inputs.to_noise is not None or modifiers.carriers(obj)
+    return not (is_apart and datablocks.is_shared(mesh)) or mesh_results.is_current(mesh, request.stamp)
+
+
+def _are_built(candidates: list[Object], request: Request) -> bool:
+    return bool(candidates) and all(carrier.data.get(SOURCE) == request.source for carrier in candidates)
+
+
 def _scene_of(obj: Object, present: Scene) -> Scene:
     """The scene whose frame the object shows."""
     return next((scene for scene in (present, *blend_data().scenes) if obj.name in scene.objects), present)
 
 
-def _stamp(result: Displacement, obj: Object, scene: Scene, depsgraph: Depsgraph | None) -> str | None:
+def _stamp(result: Displacement, obj: Object, like: Request) -> str | None:
     """None for an object that keeps what it has, because it is baked or broken."""
     try:
-        return None if modifiers.is_baked(obj) else result.request(obj, _scene_of(obj, scene), depsgraph).stamp
+        return (
+            None if modifiers.is_baked(obj) else result.request(obj, _scene_of(obj, like.scene), like.depsgraph).stamp
+        )
     except ValueError:
         return None
 

@@ -99,6 +99,8 @@ def upgrade_image(image: Image) -> None:
     old, old_packed, state.checksum, state.packed_checksum = state.checksum, state.packed_checksum, "unknown", ""
     if not image.size[0] or (image.source == "GENERATED" and not image.is_dirty):
         return
+    if image.source == "TILED":
+        pixels.name_tiles(image)
     rows = pixels.read(image)[:: 4 if image.size[1] > 1024 else 1]
     total = str(rows.reshape(len(rows), -1).view(np.uint64).sum())
     # A tiled image has no sum to go by, but painting on one always turned Live off.

@@ -8,7 +8,7 @@ from bpy.types import Text
 from ...recipe.model import Recipe
 from ...shaders.controls import controls
 from ...shaders.source import material_script, shown_range
-from ..data import recipes
+from ..data import keyframes, recipes
 from ..data.datablocks import assign_material, is_shared
 from ..data.types import ID, Material, MaterialSlot, Node, NodeSocket, Object, Scene, Texture, blend_data
 from ..nodes import osl_coordinates, osl_material, osl_scripts
@@ -52,6 +52,8 @@ class OslMaterial(Result[Material]):
                     raise
                 if placement:
                     osl_coordinates.apply(material, script, placement, now.depsgraph)
+                if now.is_render:
+                    keyframes.evaluate_again(material.node_tree)
 
 
 def create(texture: Texture, scene: Scene, strength: float, displaces: bool) -> Material:

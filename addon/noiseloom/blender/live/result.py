@@ -67,6 +67,10 @@ class Result(ABC, Generic[Block]):
     def notice(self, reshaped: set[int] | None) -> None:
         """Hear whose geometry has changed, by `session_uid`. After an undo that is unknown, and so None."""
 
+    def has_changed_unreported(self) -> bool:
+        """The timer asks this often, for what Blender tells no handler. It has to be quick."""
+        return False
+
     def update(self, block: Block, now: Round) -> None:
         """Compute what is out of date. An exception becomes the problem, and the last good result stays."""
 

@@ -246,6 +246,7 @@ def _tick() -> float:
     if renders.is_running():
         return 0.005
     _take_stock()
+    _schedule.due.update((result, None) for result in _schedule.all() if result.has_changed_unreported())
     if not _schedule.due:
         return _IDLE_SECONDS
     _run(_round(SLICE_SECONDS))

@@ -93,16 +93,17 @@ def add_normal_map(obj: Object, image: Image) -> list[str]:
     if not any(slot.material for slot in obj.material_slots):
         replace_active_material(obj, create(obj.name, {"normal": image}))
 
-    def has_detail(node: Node) -> bool:
-        other = getattr(node, "image", None)
-        return bool(
-            other and images.is_baked(other) and (other.noiseloom.object, other.noiseloom.map) == (obj, "normal")
-        )
+    def details(material: Material) -> list[Node]:
+        """A duplicated object starts out with its original's map."""
+        baked = [node for node in _nodes(material) if getattr(node, "image", None) and images.is_baked(node.image)]
+        normals = [(node, node.image.noiseloom) for node in baked if node.image.noiseloom.map == "normal"]
+        return [node for node, state in normals if state.object == obj or state.stamp]
 
     crowded = []
     for slot in [slot for slot in obj.material_slots if slot.material]:
-        if earlier := list(filter(has_detail, _nodes(slot.material))):
-            for node in earlier:
+        if earlier := details(slot.material):
+            is_own = all(node.image.noiseloom.object == obj for node in earlier)
+            for node in earlier if is_own else details(unshared_material(slot)):
                 node.image = image
         elif any(map(_is_free, _nodes(slot.material))):
             _link_normal_map(unshared_material(slot), image)  # The map fits this one object.

@@ -133,12 +133,15 @@ def _shade(plan: Plan) -> None:
 
 def _apply_builders(obj: Object, builders: list[Modifier], scene: Scene) -> None:
     cage, obj.data = obj.data, built_meshes.rest_mesh(obj, builders, scene, for_render=True)
+    for key, value in cage.items():
+        if not key.startswith("noiseloom_"):
+            obj.data[key] = value
     if not cage.users and cage.is_editable:
         name = cage.name
         blend_data().meshes.remove(cage)
         obj.data.name = name
     for modifier in builders:
-        used = [getattr(modifier, key, None) for key in ("node_group", "texture", "mask_texture")]
+        used = modifiers.datablocks_of(modifier)
         obj.modifiers.remove(modifier)
         for block in used:
             datablocks.keep_if_unused(block)
