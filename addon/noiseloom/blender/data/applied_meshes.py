@@ -1,7 +1,5 @@
 """Meshes whose displacement has been applied, by our operator or by Blender's."""
 
-import numpy as np
-
 from . import custom_normals, mesh_data, mesh_results, modifiers
 from .attribute_names import DISPLACED, NORMAL, WORKING
 from .types import Mesh, Object, Texture
@@ -35,6 +33,6 @@ def was_applied_by_blender(obj: Object) -> bool:
 def adopt(obj: Object) -> None:
     """Make a mesh that Blender has applied equal to one that we applied. It keeps its shape and its shading."""
     fixed = obj.data.attributes.get(custom_normals.NAME)
-    if fixed and fixed.data_type == "FLOAT_VECTOR":
-        custom_normals.store(obj.data, np.array(mesh_data.corner_normals(obj.data)), "CORNER")
+    if fixed and fixed.data_type == "FLOAT_VECTOR" and fixed.domain in ("POINT", "CORNER"):
+        custom_normals.store(obj.data, mesh_data.read(obj.data, fixed.name), fixed.domain)
     mark(obj.data, obj.noiseloom.recipe if obj.is_property_set("noiseloom") else None)

@@ -4,6 +4,7 @@ Each is two 16-bit angles: how far it leans from Blender's own normal, and which
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...geometry.mesh import Floats
 from . import mesh_data
@@ -19,24 +20,26 @@ def store(mesh: Mesh, normals: Floats, domain: str) -> None:
     mesh_data.remove(mesh, [NAME])
     if not mesh.loops:
         return
+    # Blender reads a list four times as fast as an array.
     if domain == "POINT":
+        mesh.normals_split_custom_set_from_vertices(normals.tolist())
         normals = normals[mesh_data.borrow(mesh, ".corner_vert")[:, 0]]
-    mesh.normals_split_custom_set(normals)
+    else:
+        mesh.normals_split_custom_set(normals.tolist())
     _undo_snapping(mesh, normals)
 
 
 def _undo_snapping(mesh: Mesh, wanted: Floats) -> None:
     """Blender stores a direction within 0.8° of the edge as 0. Find the true angle by trying, on both sides of 0."""
-    angles, shown = mesh_data.read(mesh, NAME), mesh_data.corner_normals(mesh)
+    directions, shown = mesh_data.custom_normal_angles(mesh)[:, 1].copy(), mesh_data.corner_normals(mesh)
     misses = np.linalg.norm(wanted - shown, axis=1)
-    corners = np.flatnonzero((misses > _TOLERANCE) & (angles[:, 1] == 0))
+    corners = np.flatnonzero((misses > _TOLERANCE) & (directions == 0))
     if not len(corners):
         return
-    wanted, snapped, misses, best = wanted[corners], shown[corners], misses[corners], angles[corners, 1]
+    wanted, snapped, misses, best = wanted[corners], shown[corners], misses[corners], directions[corners]
 
-    def shown_with(directions: object) -> Floats:
-        angles[corners, 1] = directions
-        mesh.attributes[NAME].data.foreach_set("value", angles.ravel())
+    def shown_with(tried: int | NDArray[np.integer]) -> Floats:
+        mesh_data.custom_normal_angles(mesh)[corners, 1] = tried
         mesh.update()
         return mesh_data.corner_normals(mesh)[corners]
 

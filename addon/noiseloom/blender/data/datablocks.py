@@ -1,6 +1,18 @@
-"""Whether a datablock is ours to change, and how to let go of one without losing it."""
+"""Tell whether a datablock is ours to change, let go of one without losing it, and name one in an error."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from .types import ID, Material, MaterialSlot, Object
+
+
+@contextmanager
+def naming(obj: Object) -> Iterator[None]:
+    """Say which object an error inside the block is about."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{obj.name}: {error}") from None
 
 
 def user_count(block: ID) -> int:

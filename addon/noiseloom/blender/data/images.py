@@ -59,7 +59,7 @@ def set_aside(painted: Image) -> Image:
 
 def _resume(state: PropertyGroup, _context: Context) -> None:
     image: Image = state.id_data  # type: ignore[assignment]
-    if state.use_live and state.job and has_sources(image):
+    if state.use_live and state.job and image.is_editable and has_sources(image):
         if state.is_painted or pixels.examine(image) is pixels.Condition.PAINTED:
             set_aside(image)
         else:

@@ -83,6 +83,11 @@ def corner_normals(mesh: Mesh) -> Floats:
     return _memory(mesh.corner_normals, 3, np.float32)
 
 
+def custom_normal_angles(mesh: Mesh) -> NDArray[np.int16]:
+    """Borrowed."""
+    return _memory(mesh.attributes["custom_normal"].data, 2, np.int16)
+
+
 def arrays(mesh: Mesh) -> MeshArrays:
     """Good until the mesh is next touched."""
     return MeshArrays(

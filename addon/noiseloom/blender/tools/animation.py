@@ -1,12 +1,11 @@
 """Bake an animated displacement, so that it plays without the add-on."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 from ...geometry.displacement import displace
 from ...geometry.surface import Surface
 from ..data import evaluation, masks, modifiers
+from ..data.datablocks import naming
 from ..data.mesh_results import CONTENT, Inputs
 from ..data.types import Context, Object, blend_data
 from ..live import baked_frames, scheduler
@@ -27,15 +26,6 @@ class _Take(NamedTuple):
 def refuse_baked(objects: list[Object]) -> None:
     for obj in filter(modifiers.is_baked, objects):
         raise ValueError(f"{obj.name} has a baked animation; free that bake first")
-
-
-@contextmanager
-def naming(obj: Object) -> Iterator[None]:
-    """Say which object an error inside the block is about."""
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"{obj.name}: {error}") from None
 
 
 def bake(objects: list[Object], context: Context, frames: range) -> None:

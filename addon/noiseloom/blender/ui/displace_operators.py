@@ -4,11 +4,11 @@ from bpy.props import BoolProperty, IntProperty
 
 from ...geometry.settings import Displacement
 from ..data import datablocks, displacement_inputs, mesh_results, modifiers, properties, recipes
+from ..data.datablocks import naming
 from ..data.types import Context, Event, Object, Outcome
 from ..live import baked_frames, displacement, scheduler
 from ..nodes import baked_material
 from ..tools import animation, applying, recipe_changes, subdividing
-from ..tools.animation import naming
 from . import displace_settings
 from .base_operator import Operator
 from .panel_parts import layout_of
