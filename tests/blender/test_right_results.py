@@ -56,6 +56,18 @@ def test_a_material_gives_up_its_relief_while_the_same_recipe_displaces_the_mesh
     assert have_relief() == [True, True]
 
 
+def test_the_detail_map_comes_and_goes_with_the_displacement(use_recipe):
+    use_recipe(DETAILED)
+    obj = grid(4)
+    ops.displace()
+    ops.bake_detail(width=8, height=8)
+    normal = obj.active_material.node_tree.nodes["Principled BSDF"].inputs["Normal"]
+    ops.remove_displacement()
+    assert not normal.is_linked
+    ops.displace()
+    assert normal.is_linked
+
+
 def test_a_file_saved_in_sculpt_mode_renders_its_animation(use_recipe, rendered, tmp_path):
     recipe = use_recipe(MOVING)
     grid(8)

@@ -1,10 +1,12 @@
 """Wire baked maps into materials, using only nodes that EEVEE and Cycles treat alike."""
 
+from collections.abc import Callable
+
 from ...imaging.maps import MAPS
 from ..data import images
 from ..data.datablocks import replace_active_material, unshared_material
 from ..data.node_writer import NodeWriter
-from ..data.types import Image, Material, Node, NodeSocket, NodeTree, Object, Texture, blend_data
+from ..data.types import Image, Material, Node, NodeSocket, NodeTree, Object, PropertyGroup, Texture, blend_data
 
 _NODE_PITCH = 290
 _OURS = "noiseloom"  # This marks a node.
@@ -36,8 +38,8 @@ def create(name: str, maps: dict[str, Image], has_relief: bool = False) -> Mater
         nodes.feed(shader.inputs[socket], inputs.get(key))
     nodes.add("ShaderNodeOutputMaterial", shader.outputs[0])
     nodes.arrange()
-    if has_relief and relief:
-        set_relief(material, maps[relief].noiseloom.recipe, is_wanted=False)
+    if has_relief:
+        _set_linked(material.node_tree, _relief_nodes(material, lambda state: not _is_detail(state)), False)
     _spread(material.node_tree)
     # The other maps wait beside the tree. A height on top of a normal map would count every bump twice.
     left = min(node.location.x for node in material.node_tree.nodes) - _NODE_PITCH
@@ -46,18 +48,21 @@ def create(name: str, maps: dict[str, Image], has_relief: bool = False) -> Mater
     return material
 
 
-def _relief_nodes(material: Material, texture: Texture) -> list[Node]:
-    """Our nodes that give all of the recipe's relief. The normal map of a displaced mesh has only what that lacks."""
+def _relief_nodes(material: Material, is_meant: Callable[[PropertyGroup], bool]) -> list[Node]:
+    """Our Normal Map and Bump nodes, chosen by the settings of the baked image that they read."""
     pairs = ((node, _image_behind(node)) for node in _nodes(material) if _OURS in node and node.type in _RELIEF_INPUTS)
-    whole = ((node, image.noiseloom) for node, image in pairs if image and images.is_baked(image))
-    return [node for node, state in whole if state.recipe == texture and not (state.stamp and state.map == "normal")]
+    return [node for node, image in pairs if image and images.is_baked(image) and is_meant(image.noiseloom)]
 
 
-def set_relief(material: Material, texture: Texture, is_wanted: bool) -> None:
-    """Unlink the relief from the shaders, for a mesh that has it already, or link again what was unlinked."""
-    tree = material.node_tree
-    for node in _relief_nodes(material, texture):
-        if is_wanted:
+def _is_detail(state: PropertyGroup) -> bool:
+    """The normal map of a displaced mesh has only the relief that the mesh lacks. Other maps have all of it."""
+    return bool(state.stamp and state.map == "normal")
+
+
+def _set_linked(tree: NodeTree, nodes: list[Node], is_linked: bool) -> None:
+    """Unlink the nodes from the shaders, or link again what was unlinked so."""
+    for node in nodes:
+        if is_linked:
             for shader in filter(None, map(tree.nodes.get, node.pop(_UNLINKED, []))):
                 if _is_free(shader):
                     tree.links.new(node.outputs[0], shader.inputs["Normal"])
@@ -67,12 +72,22 @@ def set_relief(material: Material, texture: Texture, is_wanted: bool) -> None:
                 tree.links.remove(link)
 
 
-def fit_relief(obj: Object, texture: Texture, is_wanted: bool) -> None:
-    """Do `set_relief` for this object only."""
+def fit_relief(obj: Object, texture: Texture, is_displaced: bool) -> None:
+    """A mesh that the recipe displaces needs only its detail map, and one that it does not only the other maps."""
+
+    def is_whole(state: PropertyGroup) -> bool:
+        return bool(state.recipe == texture and not _is_detail(state))
+
+    def is_own_detail(state: PropertyGroup) -> bool:
+        return bool(state.object == obj and state.use_live and _is_detail(state))
+
+    unwanted, wanted = (is_whole, is_own_detail) if is_displaced else (is_own_detail, is_whole)
     for slot in obj.material_slots:
-        nodes = _relief_nodes(slot.material, texture) if slot.material else []
-        if any(_UNLINKED in node if is_wanted else node.outputs[0].is_linked for node in nodes):
-            set_relief(unshared_material(slot), texture, is_wanted)
+        for is_meant, is_linked in ((unwanted, False), (wanted, True)):
+            nodes = _relief_nodes(slot.material, is_meant) if slot.material else []
+            if any(_UNLINKED in node if is_linked else node.outputs[0].is_linked for node in nodes):
+                material = unshared_material(slot)
+                _set_linked(material.node_tree, _relief_nodes(material, is_meant), is_linked)
 
 
 def _source(socket: NodeSocket) -> Node | None:

@@ -14,7 +14,7 @@ def displace(obj: Object, texture: Texture, **options: object) -> None:
     if not modifiers.find(obj):
         modifier_stack.add(obj)
     ownership.claim(obj)
-    baked_material.fit_relief(obj, texture, is_wanted=False)
+    baked_material.fit_relief(obj, texture, is_displaced=True)
 
 
 def change_recipe(obj: Object, texture: Texture) -> None:

@@ -104,7 +104,7 @@ class NOISELOOM_OT_remove_displacement(DisplacedOperator):
     def run(self, context: Context) -> None:
         for obj in self.objects(context):
             if texture := obj.noiseloom.recipe:
-                baked_material.fit_relief(obj, texture, is_wanted=True)
+                baked_material.fit_relief(obj, texture, is_displaced=False)
             applying.remove(obj)
 
 
