@@ -11,6 +11,11 @@ def is_applied(obj: Object) -> bool:
     return obj.type == "MESH" and APPLIED in obj.data
 
 
+def has_any_relief(obj: Object) -> bool:
+    """Whether some recipe displaces the object, or has been applied to it."""
+    return is_applied(obj) or (obj.type == "MESH" and bool(modifiers.find(obj)))
+
+
 def has_relief(obj: Object | None, texture: Texture) -> bool:
     """Whether the recipe has shaped the object already, so that a material must not add that relief again."""
     was_applied = obj and is_applied(obj) and obj.data[APPLIED].get("recipe") == texture

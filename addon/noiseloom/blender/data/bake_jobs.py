@@ -28,8 +28,8 @@ def current(
     packed = tuple(recipes.read(other, depsgraph) if other else None for other in packed_recipes(texture))
     # Several frames start at the recipe's own time, wherever the playhead is.
     time = evaluated.noiseloom.time if area.frame_count > 1 else recipes.time(texture, scene, depsgraph)
-    moves = any(one.moves() for one in (recipe, *packed) if one)
-    return Job(recipe, area, look, time if moves else 0.0, _ramp(evaluated), packed)
+    job = Job(recipe, area, look, time, _ramp(evaluated), packed)
+    return job if job.moves() else replace(job, time=0.0)
 
 
 def is_keyed(texture: Texture, area: Area) -> bool:

@@ -20,10 +20,15 @@ def refuse_tweaked(*blocks: Texture | Object) -> None:
 
 def evaluate_again(block: Object | NodeTree) -> None:
     """After a handler changes a datablock, a render copies it again, and applies its keyframes only if told to."""
-    if animation := block.animation_data:
-        strips = [strip for track in animation.nla_tracks for strip in track.strips]
-        for action in filter(None, (animation.action, *(strip.action for strip in strips))):
-            action.update_tag(refresh={"TIME"})
+    for user in _action_users(block):
+        if user.action:
+            user.action.update_tag(refresh={"TIME"})
+
+
+def _action_users(block: Texture | Object | NodeTree) -> list[bpy.types.AnimData | bpy.types.NlaStrip]:
+    if not (animation := block.animation_data):
+        return []
+    return [animation, *(strip for track in animation.nla_tracks for strip in track.strips)]
 
 
 def _curves(
@@ -39,10 +44,7 @@ def _own_curves(
     block: Texture | Object, is_wanted: Callable[[str], object]
 ) -> Iterator[tuple[bpy.types.ActionChannelbagFCurves, bpy.types.FCurve]]:
     """Each keyed curve with a wanted path, after the list that holds it."""
-    if not (animation := block.animation_data):
-        return
-    users: list[bpy.types.AnimData | bpy.types.NlaStrip] = [animation]
-    for user in users + [strip for track in animation.nla_tracks for strip in track.strips]:
+    for user in _action_users(block):
         if user.action and any(is_wanted(curve.data_path) for _, curve in _curves(user)):
             if needs_copy(user.action):
                 user.action = user.action.copy()  # Its other users keep theirs.

@@ -42,7 +42,7 @@ def current(objects: Iterable[Object], texture: Texture, depsgraph: Depsgraph) -
             checksum = zlib.crc32(mesh_data.read(obj.data, "position").data, uvs is None)
             if triangles is None or triangles.checksum != checksum:
                 # A linked twin of a displaced object has its offsets, but is not moved by them.
-                is_displaced = bool(modifiers.find(obj.original)) or applied_meshes.is_applied(obj.original)
+                is_displaced = applied_meshes.has_any_relief(obj.original)
                 triangles = _kept[key] = Triangles(_batch(obj.data, uvs, is_displaced), is_displaced, checksum)
             triangles.is_checked = True
         yield obj, triangles

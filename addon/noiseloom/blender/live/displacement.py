@@ -15,10 +15,11 @@ from ..data import (
     modifiers,
     ownership,
     renaming,
+    surfaces,
 )
 from ..data.mesh_results import SOURCE, Inputs
 from ..data.modifiers import Stack
-from ..data.types import ID, Depsgraph, Mesh, Object, Scene, blend_data
+from ..data.types import ID, Depsgraph, Mesh, Object, Scene
 from ..nodes import modifier_stack
 from . import carriers, migration, scheduler
 from .borrowers import Borrower
@@ -205,7 +206,8 @@ def _are_built(candidates: list[Object], request: Request) -> bool:
 
 def _scene_of(obj: Object, present: Scene) -> Scene:
     """The scene whose frame the object shows."""
-    return next((scene for scene in (present, *blend_data().scenes) if obj.name in scene.objects), present)
+    scenes = surfaces.scenes_of(obj)
+    return scenes[0] if scenes and present not in scenes else present
 
 
 def _stamp(result: Displacement, obj: Object, like: Request) -> str | None:

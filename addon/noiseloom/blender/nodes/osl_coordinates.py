@@ -30,8 +30,7 @@ def wanted(obj: Object, material: Material) -> Placement | None:
         settings = obj.noiseloom
         anchor = settings.space_object if settings.space == "OBJECT" else None
         return Placement(settings.space, settings.uv_map * (settings.space == "UV"), anchor)
-    has_relief = applied_meshes.is_applied(obj) or (obj.type == "MESH" and modifiers.find(obj))
-    return None if has_relief and wired(material) else Placement()
+    return None if applied_meshes.has_any_relief(obj) and wired(material) else Placement()
 
 
 def wired(material: Material) -> str:

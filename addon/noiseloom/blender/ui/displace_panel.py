@@ -23,7 +23,7 @@ class NOISELOOM_PT_displace(SidebarPanel):
             layout.operator("noiseloom.displace", icon="MOD_DISPLACE")
             layout.menu("NOISELOOM_MT_add", text="Add Object", icon="ADD")
             return
-        if modifiers.get_input(modifier, "Baked"):
+        if modifiers.is_baked(obj):
             first, last = (modifiers.get_input(modifier, f"{end} Frame") for end in ("First", "Last"))
             message(layout, context, f"Frames {first} to {last} are baked, and no longer follow the recipe or the mesh")
             layout.operator("noiseloom.free_animation", icon="TRASH")
